@@ -1,0 +1,14 @@
+//! The CUDA driver API, spelled as in C.
+
+mod raw;
+pub use raw::*;
+
+// The helpers' public surface is the C API. These modules are `pub` only so that the
+// `cudrv` command, the tests and the fuzz targets can reach them; any release may change them.
+#[cfg(any(feature = "capi", feature = "cutil"))]
+#[doc(hidden)]
+pub mod error;
+
+#[cfg(feature = "capi")]
+#[doc(hidden)]
+pub mod signature;
