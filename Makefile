@@ -1,0 +1,38 @@
+# Builds, tests and installs the C libraries and the cudrv command. See docs/install.md.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: all help clean
+
+all:
+
+include scripts/make/settings.mk
+include scripts/make/libraries.mk
+include scripts/make/programs.mk
+
+# Each area defines its own programs and appends them to the lists in programs.mk.
+include $(wildcard c-tests/tests.mk c-tests/*/tests.mk tests/*.mk examples/*.mk benches/*/bench.mk)
+
+include scripts/make/run.mk
+
+all: $(LIBRARIES) $(COMMAND)
+
+define HELP
+make                  the C libraries and the cudrv command
+make demo             build and run the examples
+make test             every Rust and C test; the GPU checks too, if there is a GPU
+make test-sanitizers  the C tests under ASan and UBSan
+make test-valgrind    the C tests under Valgrind
+make gpu-bundle       a folder that runs the GPU checks with a driver and nothing else
+make bench            the benchmarks, beside their targets
+make clean            remove what make built
+
+PROFILE=dev builds quickly, ONLY=PATTERN picks programs by name (% is the wildcard),
+V=1 shows commands and all output.
+endef
+
+help:
+	@: $(info $(HELP))
+
+clean:
+	rm -rf $(TARGET)/make $(BUNDLE)

@@ -1,0 +1,51 @@
+# The C libraries, the link-only libcuda and the cudrv command.
+
+RUST_SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src $(wildcard build) -type f)
+HEADERS := $(shell find $(wildcard include) /dev/null -type f)
+# The snapshot, not the installed cuda.h, so that one binary knows the newest names.
+CARGO_FLAGS := --locked --profile $(PROFILE) --no-default-features
+SYSTEM_LIBS := -lpthread -ldl -lm
+
+LIBCUDRV := $(LIB)/libcudrv.so
+LIBCUTIL := $(LIB)/libcudrv-cutil.so
+STUB := $(OUT)/stubs/libcuda.so
+COMMAND := $(BIN)/cudrv
+LIBRARIES := $(LIBCUDRV) $(LIBCUTIL) $(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(STUB)
+
+# Cargo gives both archives one name, so the lock covers the copy too.
+$(OBJ)/capi.a $(OBJ)/cutil.a: $(OBJ)/%.a: $(RUST_SOURCES)
+	$(BEGIN)
+	$(Q)flock $(OBJ) sh -c '$(CARGO) rustc --lib --crate-type staticlib $(CARGO_FLAGS) --features $* \
+	    && cp $(CARGO_OUT)/libcudrv_sys.a $@'
+
+$(OBJ)/log.o: src/capi/cutil/log.c $(HEADERS)
+	$(BEGIN)
+	$(Q)$(CC) -std=c99 $(WARNINGS) -Iinclude -Iinclude/cutil $(CPPFLAGS) $(CFLAGS) -fPIC -c -o $@ $<
+
+$(OBJ)/cudrv.o: $(OBJ)/capi.a scripts/seal-object
+	$(Q)scripts/seal-object strong $@ $(filter %.a %.o,$^)
+
+$(OBJ)/cudrv-cutil.o: $(OBJ)/cutil.a $(OBJ)/log.o scripts/seal-object
+	$(Q)scripts/seal-object weak $@ $(filter %.a %.o,$^)
+
+$(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a: $(LIB)/lib%.a: $(OBJ)/%.o
+	$(BEGIN)
+	$(Q)rm -f $@ && $(AR) rcsD $@ $^
+
+# nodelete: a thread's last error is freed by code in the library, after any dlclose.
+$(LIBCUDRV) $(LIBCUTIL): $(LIB)/lib%.so: $(OBJ)/%.o
+	$(BEGIN)
+	$(Q)$(CC) -shared $(LDFLAGS) -o $@.$(VERSION) $< -Wl,-soname,$(@F).$(ABI_VERSION) \
+	    -Wl,--version-script=$(<:.o=.map),--gc-sections,--as-needed,-Bsymbolic-functions \
+	    -Wl,-z,nodelete,-z,defs,-z,relro,-z,now,-z,noexecstack $(SYSTEM_LIBS)
+	$(Q)ln -sf $(@F).$(VERSION) $@.$(ABI_VERSION) && ln -sf $(@F).$(ABI_VERSION) $@
+
+$(STUB): scripts/stub-source $(TOOLKIT)
+	$(BEGIN)
+	$(Q)scripts/stub-source $(CUDA_INCLUDE) >$(@:.so=.c)
+	$(Q)$(CC) -shared -fPIC -nostdlib -s $(LDFLAGS) -Wl,-soname,libcuda.so.1 -o $@ $(@:.so=.c)
+
+$(COMMAND): $(RUST_SOURCES)
+	$(BEGIN)
+	$(Q)$(CARGO) build --bin cudrv $(CARGO_FLAGS) --features cli
+	$(Q)cp $(CARGO_OUT)/cudrv $@

@@ -1,0 +1,85 @@
+# What the areas' fragments use to define test programs, kernels and benchmarks.
+# All names are plain file names, under $(BIN) or $(KERNELS).
+
+# Run by `make demo`, in this order, with this machine's driver or none.
+DEMOS :=
+# Run by `make test`: with the driver hidden; against $(STAND_IN); on a GPU and from the bundle.
+NO_DRIVER_TESTS :=
+STAND_IN_TESTS :=
+GPU_TESTS :=
+# Run by `make bench`; the second list on a GPU and from the bundle.
+HOST_BENCHES :=
+GPU_BENCHES :=
+# Paths of scripts that `make test` and `make bench` run from the checkout's root.
+TEST_SCRIPTS :=
+BENCH_SCRIPTS :=
+# Paths under $(OUT) that programs open. They are built before any run, and go in the bundle.
+DATA :=
+
+WARNINGS := -Wall -Wextra -pedantic $(if $(WERROR),-Werror)
+# -isystem /usr/include would break the C++ library's #include_next.
+CUDA_CFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE)))
+# PTX rides along, so that a GPU newer than sm_90 runs these too.
+NVCC_ARCH ?= -arch=sm_75 -gencode=arch=compute_90,code=sm_90
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# For a program's FLAGS; they suit gcc, g++ and nvcc. Naming one makes the library a prerequisite.
+WITH_CUDRV := -lcudrv
+WITH_DRIVER := -lcuda
+WITH_CUTIL := -Iinclude/cutil -lcudrv-cutil $(WITH_CUDRV) $(WITH_DRIVER)
+LINK_PATHS = -L$(LIB) -L$(dir $(STUB)) -L$(CUDA_LIB)
+
+linked_libraries = $(if $(filter -lcudrv,$1),$(LIBCUDRV)) $(if $(filter -lcudrv-cutil,$1),$(LIBCUTIL)) \
+    $(if $(filter -lcuda,$1),$(STUB))
+# Every header beside a source counts as included by it.
+source_inputs = $1 $(wildcard $(foreach folder,$(sort $(dir $1)),$(addprefix $(folder)*.,h hpp cuh))) $(TOOLKIT)
+host_compiler = $(if $(filter %.cpp,$1),$(CXX) -std=c++11 $(CXXFLAGS),$(CC) -std=c99 $(CFLAGS))
+
+# $(call host_program,NAME,SOURCES,FLAGS): C99, or C++11 if a source is .cpp.
+# A test made this way also runs under the sanitizers and Valgrind.
+host_program = $(eval $(host_program_rules))
+define host_program_rules
+HOST_PROGRAMS += $1
+$(OUT)/sanitized/$1: private INSTRUMENT := $(SANITIZERS)
+$(BIN)/$1 $(OUT)/sanitized/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
+	$$(BEGIN)
+	$(Q)$(call host_compiler,$2) $(WARNINGS) $$(INSTRUMENT) -Iinclude -o $$@ $2 $(LINK_PATHS) \
+	    -Wl,--as-needed,-rpath,'$$$$ORIGIN/../lib' $3 $(CUDA_CFLAGS) $(LDFLAGS) $(SYSTEM_LIBS)
+endef
+
+# $(call cuda_program,NAME,SOURCES,FLAGS): built by nvcc, with the static CUDA runtime.
+cuda_program = $(eval $(cuda_program_rules))
+define cuda_program_rules
+$(BIN)/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
+	$$(BEGIN)
+	$(Q)$(NVCC) $(if $(filter -arch% -gencode%,$3),,$(NVCC_ARCH)) -Iinclude -o $$@ $2 $(LINK_PATHS) \
+	    -Xlinker --as-needed,-rpath,'$$$$ORIGIN/../lib' $3
+endef
+
+# $(call kernel,NAME,SOURCE,FLAGS): a file in $(KERNELS); FLAGS has -ptx, -cubin or -fatbin.
+kernel = $(eval $(kernel_rules))
+define kernel_rules
+DATA += $(KERNELS)/$1
+$(KERNELS)/$1: $(call source_inputs,$2)
+	$$(BEGIN)
+	$(Q)$(NVCC) -Iinclude $3 -o $$@ $2
+endef
+
+# $(call data_file,NAME,SOURCE): SOURCE, copied into $(KERNELS).
+data_file = $(eval $(data_file_rules))
+define data_file_rules
+DATA += $(KERNELS)/$1
+$(KERNELS)/$1: $2
+	$$(BEGIN)
+	$(Q)cp $$< $$@
+endef
+
+# $(call rust_program,NAME,SOURCES,CARGO ARGUMENTS,FILE): what `cargo build` leaves as
+# $(CARGO_OUT)/FILE.
+rust_program = $(eval $(rust_program_rules))
+define rust_program_rules
+$(BIN)/$1: $2 $(RUST_SOURCES) $(TOOLKIT)
+	$$(BEGIN)
+	$(Q)$(CARGO) build --profile $(PROFILE) --target-dir $(TARGET) $3
+	$(Q)cp $(CARGO_OUT)/$4 $$@
+endef

@@ -1,0 +1,58 @@
+# The targets that run programs. Each hands scripts/run-checks a list of SETTING:PROGRAM.
+
+.PHONY: set-up demo test test-c test-sanitizers test-valgrind bench gpu-bundle
+
+$(call host_program,gpu-probe,packaging/bundle/gpu-probe.c)
+
+NO_DRIVER := $(OUT)/no-driver/hide-driver.so
+$(NO_DRIVER): scripts/hide-driver.c
+	$(BEGIN)
+	$(Q)$(CC) -std=c99 $(WARNINGS) -shared -fPIC -o $@ $<
+
+# $(call checks,SETTING,FOLDER,NAMES): the entries for those of NAMES that ONLY picks.
+checks = $(addprefix $1:$2,$(filter $(or $(ONLY),%),$3))
+# $(call instrumented,SETTING PREFIX,FOLDER): the C and C++ tests that need no GPU.
+instrumented = $(call checks,$1no-driver,$2,$(filter $(HOST_PROGRAMS),$(NO_DRIVER_TESTS))) \
+    $(call checks,$1stand-in,$2,$(filter $(HOST_PROGRAMS),$(STAND_IN_TESTS)))
+# $(call inputs,ENTRIES): what must be built before they run.
+inputs = $(addprefix $(OUT)/,$(filter bin/% sanitized/%,$(subst :, ,$1))) $(DATA) $(BIN)/gpu-probe \
+    $(if $(findstring stand-in:,$1),$(STAND_IN)) $(if $(findstring no-driver:,$1),$(NO_DRIVER)) \
+    $(if $(findstring script:,$1),all)
+
+demo_checks := $(call checks,host,bin/,$(DEMOS))
+gpu_checks := $(call checks,gpu,bin/,$(GPU_TESTS))
+c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand-in,bin/,$(STAND_IN_TESTS)) $(gpu_checks)
+test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
+sanitizer_checks := $(call instrumented,,sanitized/)
+valgrind_checks := $(call instrumented,valgrind+,bin/)
+gpu_benches := $(call checks,gpu,bin/,$(GPU_BENCHES))
+benches := $(call checks,script,,$(BENCH_SCRIPTS)) $(call checks,host,bin/,$(HOST_BENCHES)) $(gpu_benches)
+
+RUN := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PROFILE=$(PROFILE) CUDRV_OUT=$(abspath $(OUT)) \
+    scripts/run-checks $(if $(V),--verbose)
+
+set-up:
+	$(Q)scripts/set-up
+
+demo: $(call inputs,$(demo_checks)) | set-up
+	$(Q)$(RUN) --verbose $(demo_checks)
+
+test: $(call inputs,$(test_checks)) | set-up
+	$(Q)$(RUN) --jobs $(JOBS) $(test_checks)
+
+test-c: $(call inputs,$(c_checks))
+	$(Q)$(RUN) --jobs $(JOBS) $(c_checks)
+
+test-sanitizers: $(call inputs,$(sanitizer_checks))
+	$(Q)$(RUN) --jobs $(JOBS) $(sanitizer_checks)
+
+test-valgrind: $(call inputs,$(valgrind_checks))
+	$(Q)$(RUN) --jobs $(JOBS) $(valgrind_checks)
+
+bench: $(call inputs,$(benches))
+	$(Q)$(RUN) --bench $(benches)
+
+bundled := $(sort $(call inputs,$(gpu_checks) $(gpu_benches)))
+gpu-bundle: $(bundled) $(LIBCUDRV) $(LIBCUTIL)
+	$(Q)packaging/bundle/assemble $(OUT) $(BUNDLE) '$(gpu_checks)' '$(gpu_benches)' \
+	    $(patsubst $(OUT)/%,%,$(bundled) $(addsuffix .$(ABI_VERSION),$(LIBCUDRV) $(LIBCUTIL)))
