@@ -1,0 +1,3 @@
+/* The core EGL type that cudaEGL.h uses. */
+#pragma once
+typedef int EGLint;

@@ -1,0 +1,204 @@
+//! The macros that the generated files call. What a type implements is decided here, so it does
+//! not depend on the toolkit.
+//!
+//! Every function is `#[inline]`: only those that a program uses are compiled to machine code.
+
+use std::fmt;
+
+/// The names that the generated files use unqualified.
+#[allow(
+    unused_imports,
+    reason = "the toolkit and the link mode decide which are used"
+)]
+pub(super) mod prelude {
+    pub(crate) use super::{debug_enum, zero};
+    pub(crate) use crate::raw::symbol::Symbol;
+    pub(crate) use core::ffi::*;
+    pub(crate) use core::{fmt, mem};
+}
+
+/// Includes the generated file of cuda.h and of each header whose feature is on.
+macro_rules! generated_parts {
+    ($folder:literal) => {
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "cuda.rs"));
+        #[cfg(feature = "gl")]
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "gl.rs"));
+        #[cfg(feature = "egl")]
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "egl.rs"));
+        #[cfg(feature = "vdpau")]
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "vdpau.rs"));
+        #[cfg(feature = "profiler")]
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "profiler.rs"));
+    };
+}
+
+macro_rules! opaque {
+    ($($name:ident)*) => {$(
+        /// The driver's own; only pointers to it exist.
+        #[repr(C)]
+        pub struct $name {
+            _private: [u8; 0],
+        }
+    )*};
+}
+
+macro_rules! enums {
+    ($($(#[$attribute:meta])* $name:ident: $integer:ty { $($constant:ident = $value:expr,)* })*) => {$(
+        $(#[$attribute])*
+        #[cfg_attr(doc, doc = concat!("A C enum; any value is valid.\n\nNamed values:", $("\n- [`", stringify!($constant), "`]",)*))]
+        #[repr(transparent)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        pub struct $name(pub $integer);
+
+        $(pub const $constant: $name = $name($value);)*
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                debug_enum(f, stringify!($name $($constant $value)*), self.0 as i128)
+            }
+        }
+    )*};
+}
+
+/// `Copy`, `Clone`, and a `Default` of all zeros, which is how the driver wants reserved fields.
+macro_rules! plain_data {
+    ($name:ident) => {
+        impl Copy for $name {}
+
+        impl Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl Default for $name {
+            #[inline]
+            fn default() -> Self {
+                // SAFETY: the fields are numbers, pointers, optional functions and more of these.
+                unsafe { mem::zeroed() }
+            }
+        }
+    };
+}
+
+macro_rules! structs {
+    ($($(#[$attribute:meta])* $name:ident $fields:tt)*) => {$(
+        #[repr(C)]
+        #[derive(Debug)]
+        $(#[$attribute])*
+        pub struct $name $fields
+
+        plain_data!($name);
+    )*};
+}
+
+macro_rules! unions {
+    ($($(#[$attribute:meta])* $name:ident $fields:tt)*) => {$(
+        #[repr(C)]
+        $(#[$attribute])*
+        pub union $name $fields
+
+        plain_data!($name);
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(concat!(stringify!($name), " { .. }"))
+            }
+        }
+    )*};
+}
+
+/// A function that does not return `CUresult` says after `where` what turns the loader's code into
+/// its result.
+#[cfg(not(cudrv_link))]
+macro_rules! entry_points {
+    ($($symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;)*) => {$(
+        #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
+        #[inline]
+        pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {
+            static SYMBOL: Symbol = Symbol::new($symbol);
+            type Function = unsafe extern "system" fn($($type),*) -> $output;
+            // SAFETY: the header gives this symbol this type; the arguments are the caller's duty.
+            unsafe {
+                match SYMBOL.address() {
+                    Ok(address) => mem::transmute::<_, Function>(address)($($argument),*),
+                    Err(code) => $($fallback)?(code),
+                }
+            }
+        }
+    )*};
+}
+
+#[cfg(cudrv_link)]
+macro_rules! entry_points {
+    ($($symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;)*) => {$(
+        #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
+        #[inline]
+        pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {
+            unsafe extern "system" {
+                #[link_name = $symbol]
+                fn linked($($argument: $type),*) -> $output;
+            }
+            // SAFETY: the arguments are the caller's duty.
+            unsafe { linked($($argument),*) }
+        }
+    )*};
+}
+
+#[cfg(doc)]
+macro_rules! entry_point_doc {
+    ($symbol:literal) => {
+        concat!(
+            "Calls the driver's symbol `",
+            $symbol,
+            "`.\n\n# Safety\n\nThe arguments must be as the ",
+            "[CUDA Driver API](https://docs.nvidia.com/cuda/cuda-driver-api/) requires.",
+        )
+    };
+}
+
+macro_rules! per_thread_lookups {
+    ($(fn $name:ident(
+        $symbol:ident: $a:ty, $function:ident: $b:ty, $version:ident: $c:ty, $flags:ident: $d:ty
+        $(, $argument:ident: $type:ty)*
+    );)*) => {$(
+        /// Looks up a function; its per-thread variant, unless the flags choose a default stream.
+        ///
+        /// # Safety
+        ///
+        /// As for the function of this name at the crate root.
+        #[inline]
+        pub unsafe extern "C" fn $name(
+            $symbol: $a, $function: $b, $version: $c, mut $flags: $d $(, $argument: $type)*
+        ) -> CUresult {
+            let legacy = <$d>::from(CU_GET_PROC_ADDRESS_LEGACY_STREAM.0);
+            if $flags & legacy == 0 {
+                $flags |= <$d>::from(CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM.0);
+            }
+            // SAFETY: the arguments are the caller's duty.
+            unsafe { super::$name($symbol, $function, $version, $flags $(, $argument)*) }
+        }
+    )*};
+}
+
+/// The result of an entry point that cannot be called and has no code to say so with.
+#[allow(dead_code, reason = "every function up to CUDA 13.5 returns CUresult")]
+pub(crate) unsafe fn zero<T>(_: super::CUresult) -> T {
+    // SAFETY: the caller's `T` is a C type, for which all zeros is a value.
+    unsafe { core::mem::zeroed() }
+}
+
+/// Prints an enum by its first matching name. `table` is the type's name, then names and values.
+pub(crate) fn debug_enum(f: &mut fmt::Formatter<'_>, table: &str, value: i128) -> fmt::Result {
+    let mut words = table.split_ascii_whitespace();
+    let type_name = words.next().unwrap_or_default();
+    while let (Some(name), Some(number)) = (words.next(), words.next()) {
+        if number.parse() == Ok(value) {
+            return f.pad(name);
+        }
+    }
+    write!(f, "{type_name}({value})")
+}

@@ -1,0 +1,105 @@
+//! The system's dynamic loader.
+
+use std::ffi::{CString, c_void};
+use std::path::PathBuf;
+use std::ptr::NonNull;
+
+/// The system's handle of the driver's library, which is never closed.
+#[derive(Clone, Copy)]
+pub(super) struct Library(pub(super) NonNull<c_void>);
+
+#[cfg(unix)]
+impl Library {
+    pub(super) fn open() -> Result<Self, String> {
+        // WSL mounts the driver here, and not every distribution tells the loader.
+        const WSL: &std::ffi::CStr = c"/usr/lib/wsl/lib/libcuda.so.1";
+        let open = |name: &std::ffi::CStr| {
+            // SAFETY: the name ends in NUL, and the driver's initialisers ask nothing of us.
+            let handle = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
+            NonNull::new(handle).map(Self).ok_or_else(take_dlerror)
+        };
+        open(c"libcuda.so.1").or_else(|reason| open(WSL).map_err(|_| reason))
+    }
+
+    pub(super) fn lookup(self, name: &str) -> Option<NonNull<c_void>> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: the handle is open and the name ends in NUL.
+        let address = NonNull::new(unsafe { libc::dlsym(self.0.as_ptr(), name.as_ptr()) });
+        if address.is_none() {
+            // Or the program's next `dlerror` would report our failure.
+            take_dlerror();
+        }
+        address
+    }
+
+    pub(super) fn path(self) -> Option<PathBuf> {
+        use std::ffi::{CStr, OsStr};
+        use std::os::unix::ffi::OsStrExt;
+
+        let inside = self.lookup("cuInit")?;
+        // SAFETY: `Dl_info` is four pointers, which may be null. The name that `dladdr` gives ends
+        // in NUL and lives as long as the library.
+        let name = unsafe {
+            let mut info: libc::Dl_info = std::mem::zeroed();
+            if libc::dladdr(inside.as_ptr(), &mut info) == 0 || info.dli_fname.is_null() {
+                return None;
+            }
+            CStr::from_ptr(info.dli_fname)
+        };
+        Some(OsStr::from_bytes(name.to_bytes()).into())
+    }
+}
+
+#[cfg(unix)]
+fn take_dlerror() -> String {
+    // SAFETY: the text is this thread's own, ends in NUL, and is copied before the next call.
+    unsafe {
+        match NonNull::new(libc::dlerror()) {
+            Some(text) => std::ffi::CStr::from_ptr(text.as_ptr())
+                .to_string_lossy()
+                .into_owned(),
+            None => "libcuda.so.1: the system gave no reason".to_owned(),
+        }
+    }
+}
+
+#[cfg(windows)]
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    fn LoadLibraryExA(name: *const std::ffi::c_char, file: *mut c_void, flags: u32) -> *mut c_void;
+    fn GetProcAddress(module: *mut c_void, name: *const std::ffi::c_char) -> *mut c_void;
+    fn GetModuleFileNameW(module: *mut c_void, path: *mut u16, capacity: u32) -> u32;
+}
+
+#[cfg(windows)]
+impl Library {
+    pub(super) fn open() -> Result<Self, String> {
+        // The program's folder and System32, but not the working folder or PATH.
+        const LOAD_LIBRARY_SEARCH_DEFAULT_DIRS: u32 = 0x1000;
+        // SAFETY: the name ends in NUL, and the driver's initialisers ask nothing of us.
+        let handle = unsafe {
+            LoadLibraryExA(
+                c"nvcuda.dll".as_ptr(),
+                std::ptr::null_mut(),
+                LOAD_LIBRARY_SEARCH_DEFAULT_DIRS,
+            )
+        };
+        let reason = || format!("nvcuda.dll: {}", std::io::Error::last_os_error());
+        NonNull::new(handle).map(Self).ok_or_else(reason)
+    }
+
+    pub(super) fn lookup(self, name: &str) -> Option<NonNull<c_void>> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: the handle is open and the name ends in NUL.
+        NonNull::new(unsafe { GetProcAddress(self.0.as_ptr(), name.as_ptr()) })
+    }
+
+    pub(super) fn path(self) -> Option<PathBuf> {
+        const LONGEST_PATH: u32 = 32_768;
+        let mut path = vec![0; LONGEST_PATH as usize];
+        // SAFETY: the handle is open and the buffer has the stated capacity.
+        let length =
+            unsafe { GetModuleFileNameW(self.0.as_ptr(), path.as_mut_ptr(), LONGEST_PATH) };
+        (length > 0).then(|| String::from_utf16_lossy(&path[..length as usize]).into())
+    }
+}
