@@ -7,7 +7,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 all:
 
 include scripts/make/settings.mk
+include scripts/make/toolkit.mk
 include scripts/make/libraries.mk
+include scripts/make/install.mk
 include scripts/make/programs.mk
 
 # Each area defines its own programs and appends them to the lists in programs.mk.
@@ -15,14 +17,20 @@ include $(wildcard c-tests/tests.mk c-tests/*/tests.mk tests/*.mk examples/*.mk 
 
 include scripts/make/run.mk
 
-all: $(LIBRARIES) $(COMMAND)
+all: $(LIBRARIES) $(COMMAND) $(TREE_PREFIX)
 
 define HELP
 make                  the C libraries and the cudrv command
+make install          install them under PREFIX (/usr/local), inside DESTDIR if set
+make uninstall        remove them again
 make demo             build and run the examples
 make test             every Rust and C test; the GPU checks too, if there is a GPU
+make test-c           the C test programs alone
 make test-sanitizers  the C tests under ASan and UBSan
 make test-valgrind    the C tests under Valgrind
+make test-release     those two, the ABI baseline, each feature, the docs and the package
+make abi-baseline     add new exports to the ABI baseline
+make lint             check the format of all sources and lint them; make format fixes the first
 make gpu-bundle       a folder that runs the GPU checks with a driver and nothing else
 make bench            the benchmarks, beside their targets
 make clean            remove what make built

@@ -1,16 +1,17 @@
 # The C libraries, the link-only libcuda and the cudrv command.
 
-RUST_SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src $(wildcard build) -type f)
+RUST_SOURCES := Cargo.toml Cargo.lock build.rs wrapper.h $(shell find src build -type f)
 HEADERS := $(shell find $(wildcard include) /dev/null -type f)
 # The snapshot, not the installed cuda.h, so that one binary knows the newest names.
 CARGO_FLAGS := --locked --profile $(PROFILE) --no-default-features
+SEAL := scripts/seal-object $(if $(filter release,$(PROFILE)),--strip-debug)
 SYSTEM_LIBS := -lpthread -ldl -lm
 
 LIBCUDRV := $(LIB)/libcudrv.so
 LIBCUTIL := $(LIB)/libcudrv-cutil.so
 STUB := $(OUT)/stubs/libcuda.so
 COMMAND := $(BIN)/cudrv
-LIBRARIES := $(LIBCUDRV) $(LIBCUTIL) $(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(STUB)
+LIBRARIES := $(LIBCUDRV) $(LIBCUTIL) $(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a $(STUB)
 
 # Cargo gives both archives one name, so the lock covers the copy too.
 $(OBJ)/capi.a $(OBJ)/cutil.a: $(OBJ)/%.a: $(RUST_SOURCES)
@@ -23,12 +24,16 @@ $(OBJ)/log.o: src/capi/cutil/log.c $(HEADERS)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -Iinclude -Iinclude/cutil $(CPPFLAGS) $(CFLAGS) -fPIC -c -o $@ $<
 
 $(OBJ)/cudrv.o: $(OBJ)/capi.a scripts/seal-object
-	$(Q)scripts/seal-object strong $@ $(filter %.a %.o,$^)
+	$(Q)$(SEAL) $@ $(filter %.a %.o,$^)
 
 $(OBJ)/cudrv-cutil.o: $(OBJ)/cutil.a $(OBJ)/log.o scripts/seal-object
-	$(Q)scripts/seal-object weak $@ $(filter %.a %.o,$^)
+	$(Q)$(SEAL) --weak --hide '^cudrv_' $@ $(filter %.a %.o,$^)
 
-$(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a: $(LIB)/lib%.a: $(OBJ)/%.o
+# libcutil.a is behind the old link names. It holds both libraries: the old Makefiles name
+# no other, and give the program no run-time path.
+$(LIB)/libcudrv.a $(LIB)/libcutil.a: $(OBJ)/cudrv.o
+$(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a: $(OBJ)/cudrv-cutil.o
+$(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a:
 	$(BEGIN)
 	$(Q)rm -f $@ && $(AR) rcsD $@ $^
 
@@ -40,9 +45,9 @@ $(LIBCUDRV) $(LIBCUTIL): $(LIB)/lib%.so: $(OBJ)/%.o
 	    -Wl,-z,nodelete,-z,defs,-z,relro,-z,now,-z,noexecstack $(SYSTEM_LIBS)
 	$(Q)ln -sf $(@F).$(VERSION) $@.$(ABI_VERSION) && ln -sf $(@F).$(ABI_VERSION) $@
 
-$(STUB): scripts/stub-source $(TOOLKIT)
+$(STUB): src/raw/snapshot/symbols.txt scripts/stub-source $(TOOLKIT)
 	$(BEGIN)
-	$(Q)scripts/stub-source $(CUDA_INCLUDE) >$(@:.so=.c)
+	$(Q)scripts/stub-source $< $(CUDA_INCLUDE)/cuda.h >$(@:.so=.c)
 	$(Q)$(CC) -shared -fPIC -nostdlib -s $(LDFLAGS) -Wl,-soname,libcuda.so.1 -o $@ $(@:.so=.c)
 
 $(COMMAND): $(RUST_SOURCES)

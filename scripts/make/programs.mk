@@ -17,17 +17,15 @@ BENCH_SCRIPTS :=
 DATA :=
 
 WARNINGS := -Wall -Wextra -pedantic $(if $(WERROR),-Werror)
-# -isystem /usr/include would break the C++ library's #include_next.
-CUDA_CFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE)))
-# PTX rides along, so that a GPU newer than sm_90 runs these too.
-NVCC_ARCH ?= -arch=sm_75 -gencode=arch=compute_90,code=sm_90
+# PTX rides along, so that other GPUs than sm_90 run these too.
+NVCC_ARCH ?= -arch=compute_75 -code=compute_75,sm_90
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # For a program's FLAGS; they suit gcc, g++ and nvcc. Naming one makes the library a prerequisite.
 WITH_CUDRV := -lcudrv
 WITH_DRIVER := -lcuda
 WITH_CUTIL := -Iinclude/cutil -lcudrv-cutil $(WITH_CUDRV) $(WITH_DRIVER)
-LINK_PATHS = -L$(LIB) -L$(dir $(STUB)) -L$(CUDA_LIB)
+LINK_PATHS := -L$(LIB) -L$(dir $(STUB))
 
 linked_libraries = $(if $(filter -lcudrv,$1),$(LIBCUDRV)) $(if $(filter -lcudrv-cutil,$1),$(LIBCUTIL)) \
     $(if $(filter -lcuda,$1),$(STUB))
@@ -43,7 +41,7 @@ HOST_PROGRAMS += $1
 $(OUT)/sanitized/$1: private INSTRUMENT := $(SANITIZERS)
 $(BIN)/$1 $(OUT)/sanitized/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
 	$$(BEGIN)
-	$(Q)$(call host_compiler,$2) $(WARNINGS) $$(INSTRUMENT) -Iinclude -o $$@ $2 $(LINK_PATHS) \
+	$(Q)$(call host_compiler,$2) $(WARNINGS) $$(INSTRUMENT) -Iinclude -o $$@ $2 $(LINK_PATHS) -L$(CUDA_LIB) \
 	    -Wl,--as-needed,-rpath,'$$$$ORIGIN/../lib' $3 $(CUDA_CFLAGS) $(LDFLAGS) $(SYSTEM_LIBS)
 endef
 
@@ -53,7 +51,7 @@ define cuda_program_rules
 $(BIN)/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
 	$$(BEGIN)
 	$(Q)$(NVCC) $(if $(filter -arch% -gencode%,$3),,$(NVCC_ARCH)) -Iinclude -o $$@ $2 $(LINK_PATHS) \
-	    -Xlinker --as-needed,-rpath,'$$$$ORIGIN/../lib' $3
+	    $(addprefix -L,$(NVCC_LIB)) -Xlinker --as-needed,-rpath,'$$$$ORIGIN/../lib' $3
 endef
 
 # $(call kernel,NAME,SOURCE,FLAGS): a file in $(KERNELS); FLAGS has -ptx, -cubin or -fatbin.

@@ -1,6 +1,6 @@
 # The targets that run programs. Each hands scripts/run-checks a list of SETTING:PROGRAM.
 
-.PHONY: set-up demo test test-c test-sanitizers test-valgrind bench gpu-bundle
+.PHONY: demo test test-c test-sanitizers test-valgrind test-release abi-baseline bench gpu-bundle lint format
 
 $(call host_program,gpu-probe,packaging/bundle/gpu-probe.c)
 
@@ -25,19 +25,19 @@ c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand
 test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
 sanitizer_checks := $(call instrumented,,sanitized/)
 valgrind_checks := $(call instrumented,valgrind+,bin/)
+release_checks := $(call checks,script,,tests/package/features tests/package/outside scripts/abi.py) \
+    $(valgrind_checks) $(sanitizer_checks)
 gpu_benches := $(call checks,gpu,bin/,$(GPU_BENCHES))
 benches := $(call checks,script,,$(BENCH_SCRIPTS)) $(call checks,host,bin/,$(HOST_BENCHES)) $(gpu_benches)
 
-RUN := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PROFILE=$(PROFILE) CUDRV_OUT=$(abspath $(OUT)) \
-    scripts/run-checks $(if $(V),--verbose)
+SCRIPT := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PROFILE=$(PROFILE) CUDRV_OUT=$(abspath $(OUT)) \
+    CUDA_INCLUDE=$(CUDA_INCLUDE)
+RUN := $(SCRIPT) scripts/run-checks $(if $(V),--verbose)
 
-set-up:
-	$(Q)scripts/set-up
-
-demo: $(call inputs,$(demo_checks)) | set-up
+demo: $(call inputs,$(demo_checks))
 	$(Q)$(RUN) --verbose $(demo_checks)
 
-test: $(call inputs,$(test_checks)) | set-up
+test: $(call inputs,$(test_checks))
 	$(Q)$(RUN) --jobs $(JOBS) $(test_checks)
 
 test-c: $(call inputs,$(c_checks))
@@ -48,6 +48,18 @@ test-sanitizers: $(call inputs,$(sanitizer_checks))
 
 test-valgrind: $(call inputs,$(valgrind_checks))
 	$(Q)$(RUN) --jobs $(JOBS) $(valgrind_checks)
+
+test-release: $(call inputs,$(release_checks))
+	$(Q)$(RUN) --jobs $(JOBS) $(release_checks)
+
+abi-baseline: $(LIBCUDRV) $(LIBCUTIL)
+	$(Q)$(SCRIPT) scripts/abi.py --update
+
+lint: $(BIN)/gpu-probe
+	$(Q)$(RUN) script:scripts/lint
+
+format:
+	$(Q)scripts/lint --fix
 
 bench: $(call inputs,$(benches))
 	$(Q)$(RUN) --bench $(benches)

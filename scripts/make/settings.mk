@@ -1,4 +1,8 @@
-# Folders, tools and the toolkit.
+# Folders and tools.
+
+ifneq ($(word 2,$(CURDIR)$(CARGO_TARGET_DIR)),)
+$(error make cannot build in a path with a space; move the checkout, or CARGO_TARGET_DIR)
+endif
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 # The number in the SONAMEs. It changes only when a release breaks a C caller.
@@ -18,9 +22,7 @@ STAND_IN := $(OUT)/stand-in/libcuda.so.1
 BUNDLE := $(TARGET)/gpu-bundle
 
 JOBS ?= $(shell nproc)
-ifeq ($(filter clean uninstall,$(MAKECMDGOALS)),)
 MAKEFLAGS += --jobs=$(JOBS)
-endif
 
 # Cargo warns about a job server that it is told of and not given.
 CARGO := env -u MAKEFLAGS -u MFLAGS $(or $(CARGO),cargo)
@@ -31,22 +33,3 @@ comma := ,
 Q := $(if $(V),,@)
 # The first line of a recipe: names the target and makes its folder.
 BEGIN = @mkdir -p $(@D) && echo '  make $@'
-
-# Defines CUDA_ROOT, CUDA_INCLUDE, CUDA_LIB and NVCC. The choice is remembered, so that
-# `sudo make install` keeps it, until CUDA_PATH or CUDA_HOME names another toolkit.
-TOOLKIT := $(TARGET)/make/toolkit.mk
-ifneq ($(filter-out help clean uninstall,$(or $(MAKECMDGOALS),all)),)
-include $(TOOLKIT)
-endif
-
-toolkit_request := $(or $(CUDA_PATH),$(CUDA_HOME))
-toolkit_moved := $(filter-out $(CUDA_ROOT),$(abspath $(toolkit_request)))
-toolkit_gone := $(if $(wildcard $(CUDA_INCLUDE)/cuda.h),,yes)
-
-.PHONY: FORCE
-$(TOOLKIT): scripts/find-toolkit $(if $(MAKE_RESTARTS),,$(if $(toolkit_moved)$(toolkit_gone),FORCE))
-	@mkdir -p $(@D)
-	$(Q)CUDA_PATH='$(toolkit_request)' scripts/find-toolkit >$@
-
-override CUDA_PATH := $(CUDA_ROOT)
-export CUDA_PATH NVCC

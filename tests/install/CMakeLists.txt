@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.15)
+project(outside CXX)
+
+find_package(cudrv 99 QUIET)
+if(cudrv_FOUND)
+  message(FATAL_ERROR "a request for version 99 was met")
+endif()
+find_package(cudrv 0.1 REQUIRED)
+find_package(cudrv REQUIRED COMPONENTS cutil)
+
+set_source_files_properties(core.c PROPERTIES LANGUAGE CXX)
+add_library(legacy_objects OBJECT legacy.cpp)
+target_link_libraries(legacy_objects PRIVATE cudrv::cutil)
+
+foreach(suffix "" _static)
+  add_executable(core${suffix} core.c)
+  target_link_libraries(core${suffix} PRIVATE cudrv::cudrv${suffix})
+  add_executable(legacy${suffix} $<TARGET_OBJECTS:legacy_objects>)
+  target_link_libraries(legacy${suffix} PRIVATE cudrv::cutil${suffix})
+endforeach()
