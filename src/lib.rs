@@ -12,3 +12,7 @@ pub mod error;
 #[cfg(feature = "capi")]
 #[doc(hidden)]
 pub mod signature;
+
+#[cfg(feature = "capi")]
+#[doc(hidden)]
+pub mod image;

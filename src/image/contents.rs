@@ -1,0 +1,179 @@
+//! What an image holds, in the same words for every format.
+
+use std::collections::HashMap;
+
+use super::{names, some_of};
+use crate::error::{Error, Result};
+use crate::raw::CUresult;
+use crate::signature::{Class, Param};
+
+/// An entry point.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// The symbol, as the driver wants it.
+    pub name: String,
+    /// The C++ declaration, or the symbol again where it is not mangled.
+    pub demangled: String,
+    /// The parameters, in order.
+    pub params: Vec<Param>,
+}
+
+/// A `__device__`, `__constant__` or `__managed__` variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// The symbol, as the driver wants it.
+    pub name: String,
+    /// The C++ name, or the symbol again where it is not mangled.
+    pub demangled: String,
+    /// Its size in bytes.
+    pub size: usize,
+}
+
+/// The symbols of an image, each list in order of name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    /// The entry points.
+    pub kernels: Vec<Kernel>,
+    /// The variables, without those that the compiler made for itself.
+    pub globals: Vec<Global>,
+    /// Symbols that it uses, and that neither it nor the driver defines.
+    pub unresolved: Vec<String>,
+    /// False when a part that we cannot read may hold more.
+    pub complete: bool,
+}
+
+impl Contents {
+    /// The kernel that `wanted` names, as [`names::resolve`] finds it.
+    pub fn kernel(&self, wanted: &str, label: &str) -> Result<&Kernel> {
+        let symbols = self.kernels.iter().map(|kernel| &kernel.name);
+        Ok(&self.kernels[names::resolve(wanted, symbols, "kernel", label)?])
+    }
+
+    /// The global that `wanted` names, as [`names::resolve`] finds it.
+    pub fn global(&self, wanted: &str, label: &str) -> Result<&Global> {
+        let symbols = self.globals.iter().map(|global| &global.name);
+        Ok(&self.globals[names::resolve(wanted, symbols, "global", label)?])
+    }
+
+    /// Fails with `code` if any extern is unresolved. The driver's own code is 218 at the
+    /// load of PTX, and 500 at the look-up of a kernel in a cubin.
+    pub fn check_linked(&self, code: CUresult, label: &str) -> Result<()> {
+        if self.unresolved.is_empty() {
+            return Ok(());
+        }
+        let symbols = some_of(self.unresolved.iter().map(|name| names::describe(name)));
+        Err(Error::new(
+            code,
+            format!(
+                "{label} has an unresolved extern: it uses {symbols}, which it does not define"
+            ),
+            "link it with the code that has the definition: nvcc -dlink -cubin (with -lcudadevrt for the device runtime), or at run time cuLinkAddData or nvJitLink",
+        ))
+    }
+
+    /// Nothing so far, and nothing missed.
+    pub(super) fn empty() -> Self {
+        Self {
+            complete: true,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn add_kernel(&mut self, symbol: &[u8], mut params: Vec<Param>) {
+        let name = String::from_utf8_lossy(symbol).into_owned();
+        names::annotate(&name, &mut params);
+        let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
+        self.kernels.push(Kernel {
+            name,
+            demangled,
+            params,
+        });
+    }
+
+    pub(super) fn add_global(&mut self, symbol: &[u8], size: usize) {
+        const COMPILER_MADE: [&str; 5] = ["$str", "$__", ".nv.", "__unnamed_", "__cudart_"];
+        let name = String::from_utf8_lossy(symbol).into_owned();
+        if !COMPILER_MADE.iter().any(|start| name.starts_with(start)) {
+            let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
+            self.globals.push(Global {
+                name,
+                demangled,
+                size,
+            });
+        }
+    }
+
+    pub(super) fn add_extern(&mut self, symbol: &[u8]) {
+        let name = String::from_utf8_lossy(symbol);
+        if !driver_may_define(&name) {
+            self.unresolved.push(name.into_owned());
+        }
+    }
+
+    /// Adds another entry of the same fatbin. Where both define a name, ours stands.
+    pub(super) fn merge(&mut self, other: Self) {
+        self.kernels.extend(other.kernels);
+        self.globals.extend(other.globals);
+        self.unresolved.extend(other.unresolved);
+        self.complete &= other.complete;
+    }
+
+    /// Whether PTX of the same source might say more about some parameter.
+    pub(super) fn lacks_types(&self) -> bool {
+        let mut params = self.kernels.iter().flat_map(|kernel| &kernel.params);
+        params.any(|param| param.class == Class::Unknown)
+    }
+
+    /// Takes the types that we lack from kernels of the same name and shape.
+    pub(super) fn borrow_types(&mut self, other: &Self) {
+        let lenders: HashMap<_, _> = other.kernels.iter().map(|k| (&k.name, &k.params)).collect();
+        for kernel in &mut self.kernels {
+            let Some(lent) = lenders.get(&kernel.name) else {
+                continue;
+            };
+            let size = |param: &Param| param.size;
+            if !lent.iter().map(size).eq(kernel.params.iter().map(size)) {
+                continue;
+            }
+            for (param, lent) in kernel.params.iter_mut().zip(*lent) {
+                if param.class == Class::Unknown {
+                    param.class = lent.class;
+                }
+                if param.type_name.is_none() {
+                    param.type_name.clone_from(&lent.type_name);
+                }
+            }
+        }
+    }
+
+    /// Orders each list by name, keeping the first of each name.
+    pub(super) fn sort(&mut self) {
+        self.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+        self.kernels.dedup_by(|a, b| a.name == b.name);
+        self.globals.sort_by(|a, b| a.name.cmp(&b.name));
+        self.globals.dedup_by(|a, b| a.name == b.name);
+        self.unresolved.sort();
+        self.unresolved.dedup();
+    }
+}
+
+/// Whether the driver supplies this symbol at load time. Each release adds such system
+/// calls, so whole prefixes pass, but for the calls known to live in libcudadevrt.
+fn driver_may_define(name: &str) -> bool {
+    const LIBC: [&str; 6] = [
+        "vprintf",
+        "vfprintf",
+        "malloc",
+        "free",
+        "__assertfail",
+        "__profile",
+    ];
+    const PREFIXES: [&str; 3] = ["cuda", "cnp", "__cuda_"];
+    const DEVICE_RUNTIME: [&str; 3] = ["cudaLaunchDevice", "cudaGetParameterBuffer", "cudaCG"];
+    let has_prefix = |prefix: &&str| {
+        let rest = name.strip_prefix(prefix);
+        rest.is_some_and(|rest| prefix.ends_with('_') || rest.starts_with(char::is_uppercase))
+    };
+    LIBC.contains(&name)
+        || (PREFIXES.iter().any(has_prefix) && !DEVICE_RUNTIME.iter().any(|n| name.starts_with(n)))
+}

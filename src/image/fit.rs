@@ -1,0 +1,179 @@
+//! Whether an image suits a GPU and a driver.
+
+use super::cubin::Cubin;
+use super::{Code, Compression, CudaVersion, Format, Image, Kind, Scope, foreign, some_of};
+use crate::error::{Error, Result};
+use crate::raw::{
+    CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_INVALID_PTX, CUDA_ERROR_NO_BINARY_FOR_GPU,
+    CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+};
+
+/// The first driver that unpacks zstd entries.
+const ZSTD_SINCE: CudaVersion = CudaVersion::new(12, 4);
+
+/// Where an image is to load. What is `None` is not checked.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    /// The GPU's compute capability: 90 for 9.0.
+    pub sm: Option<u32>,
+    /// The driver's CUDA version: 13000 for 13.0.
+    pub cuda: Option<u32>,
+    /// The GPU in messages, safe to print: `device 0 (NVIDIA H100)`.
+    pub device: Option<String>,
+}
+
+impl Image<'_> {
+    /// Fails where the headers show that the image does not load on `target`.
+    ///
+    /// Bytes of [`Kind::Unknown`] fail too, so with a driver at hand ask it first.
+    pub fn check(&self, target: &Target) -> Result<()> {
+        if self.kind() == Kind::Unknown {
+            return Err(foreign::unrecognised(self.bytes, &self.label));
+        }
+        let suits_gpu = |code: &Code| target.sm.is_none_or(|sm| code.may_run_on(sm));
+        let codes = self.codes();
+        if !codes.iter().any(suits_gpu) {
+            return Err(self.wrong_gpu(&codes, target));
+        }
+        let Some(driver) = target.cuda.map(CudaVersion) else {
+            return Ok(());
+        };
+
+        // One piece that the driver can take is enough.
+        let mut first_failure = None;
+        let mut passes = |code: &Code, toolkit: &dyn Fn() -> Option<CudaVersion>| {
+            suits_gpu(code)
+                && match self.check_driver(code, toolkit, driver) {
+                    Ok(()) => true,
+                    Err(error) => {
+                        first_failure.get_or_insert(error);
+                        false
+                    }
+                }
+        };
+        let passed = match &self.format {
+            Format::Cubin(cubin) => passes(&codes[0], &|| cubin.toolkit()),
+            Format::Fatbin(fatbin) => {
+                // One toolkit builds a whole fatbin, so one cubin is unpacked at most.
+                let toolkit = std::cell::LazyCell::new(|| {
+                    let mut cubins = fatbin.entries().filter(|e| e.code.kind == Kind::Cubin);
+                    let bytes = cubins.find(|e| suits_gpu(&e.code))?.payload("").ok()?;
+                    Cubin::parse(&bytes, "").ok()?.toolkit()
+                });
+                codes.iter().any(|code| passes(code, &|| *toolkit))
+            }
+            _ => passes(&codes[0], &|| None),
+        };
+        first_failure.filter(|_| !passed).map_or(Ok(()), Err)
+    }
+
+    fn check_driver(
+        &self,
+        code: &Code,
+        toolkit: &dyn Fn() -> Option<CudaVersion>,
+        driver: CudaVersion,
+    ) -> Result<()> {
+        let label = &self.label;
+        let has = format!("the driver supports CUDA {driver}");
+        let rebuild = format!("rebuild it with CUDA {driver} or older");
+        if let Some(ptx) = code.ptx_version.filter(|ptx| ptx.is_newer_than(driver)) {
+            let (maker, update) = match ptx.cuda() {
+                Some(needed) => (format!("CUDA {needed}"), update_to(needed)),
+                None => ("a newer toolkit".into(), "update the driver".into()),
+            };
+            return Err(Error::new(
+                CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                format!("{label} has PTX .version {ptx}, made by {maker}; {has}"),
+                format!("{update}, or {rebuild}"),
+            ));
+        }
+        // Within a major version, an older driver runs a newer toolkit's cubins.
+        if code.kind == Kind::Cubin {
+            if let Some(maker) = toolkit().filter(|maker| maker.major() > driver.major()) {
+                let needed = CudaVersion(maker.major() * 1000);
+                return Err(Error::new(
+                    CUDA_ERROR_INVALID_IMAGE,
+                    format!("{label} has machine code made by CUDA {maker}; {has}"),
+                    format!("{}, or {rebuild}", update_to(needed)),
+                ));
+            }
+        }
+        if code.compression == Compression::Zstd && driver < ZSTD_SINCE {
+            return Err(Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} is compressed with zstd, which needs CUDA {ZSTD_SINCE}; {has}"),
+                format!(
+                    "{}, or rebuild it with nvcc --no-compress",
+                    update_to(ZSTD_SINCE)
+                ),
+            ));
+        }
+        Ok(())
+    }
+
+    fn wrong_gpu(&self, codes: &[Code], target: &Target) -> Error {
+        let label = &self.label;
+        let (Some(sm), [_, ..]) = (target.sm, codes) else {
+            return Error::new(
+                CUDA_ERROR_NO_BINARY_FOR_GPU,
+                format!("{label} is a fatbin with no code in it"),
+                "rebuild it with nvcc -fatbin and an -arch or -gencode option",
+            );
+        };
+        let archs = |kind| {
+            let of_kind = codes.iter().filter(|code| code.kind == kind);
+            let mut archs: Vec<_> = of_kind.filter_map(|code| code.arch).collect();
+            archs.sort();
+            archs.dedup();
+            some_of(archs.iter().map(ToString::to_string))
+        };
+        let holds = match (archs(Kind::Cubin), archs(Kind::Ptx)) {
+            (cubins, ptx) if ptx.is_empty() => format!("code for {cubins} only"),
+            (cubins, ptx) if cubins.is_empty() => format!("PTX for .target {ptx}"),
+            (cubins, ptx) => format!("code for {cubins} and PTX for .target {ptx}"),
+        };
+        let mut older = codes
+            .iter()
+            .filter_map(|code| code.arch)
+            .filter(|arch| arch.sm < sm);
+        let suffix = older.find_map(|arch| match arch.scope {
+            Scope::Exact => Some(format!(" ({arch} runs on sm_{} alone)", arch.sm)),
+            Scope::Family => Some(format!(" ({arch} runs within its own family alone)")),
+            Scope::Portable => None,
+        });
+        let device = target.device.as_deref().unwrap_or("the GPU");
+        let cause = format!(
+            "{label} holds {holds}{}; {device} is sm_{sm}",
+            suffix.unwrap_or_default()
+        );
+        match self.kind() {
+            Kind::Ptx => Error::new(
+                CUDA_ERROR_INVALID_PTX,
+                cause,
+                format!("rebuild with nvcc -ptx -arch=sm_{sm}, or an older -arch with no suffix"),
+            ),
+            Kind::Cubin => Error::new(
+                CUDA_ERROR_NO_BINARY_FOR_GPU,
+                cause,
+                format!("rebuild with nvcc -cubin -arch=sm_{sm}, or ship PTX"),
+            ),
+            _ => Error::new(
+                CUDA_ERROR_NO_BINARY_FOR_GPU,
+                cause,
+                format!(
+                    "rebuild with nvcc -fatbin -arch=sm_{sm}, or add -gencode arch=compute_{sm},code=sm_{sm}"
+                ),
+            ),
+        }
+    }
+}
+
+fn update_to(needed: CudaVersion) -> String {
+    let branch = needed
+        .driver_branch()
+        .map(|branch| format!(" (r{branch} or later)"));
+    format!(
+        "update to a driver for CUDA {needed}{}",
+        branch.unwrap_or_default()
+    )
+}

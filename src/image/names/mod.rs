@@ -1,0 +1,95 @@
+//! C++ symbols and the names that people know them by.
+
+mod lookup;
+mod spelling;
+mod types;
+
+pub use lookup::resolve;
+pub use types::annotate;
+
+use std::fmt;
+
+use cpp_demangle::{DemangleOptions, Symbol};
+
+use super::excerpt;
+
+/// The declaration that a mangled symbol stands for, or `None` for any other name.
+pub fn demangle(symbol: &str) -> Option<String> {
+    demangle_with(symbol, DemangleOptions::new())
+}
+
+/// A symbol for a message, safe to print: `blur(float*) [_Z4blurPf]`.
+pub fn describe(symbol: &str) -> String {
+    let shown = excerpt(symbol.as_bytes());
+    match declarator(symbol) {
+        Some(name) => format!("{} [{shown}]", excerpt(name.as_bytes())),
+        None => shown,
+    }
+}
+
+/// The demangled name without its return type.
+fn declarator(symbol: &str) -> Option<String> {
+    demangle_with(symbol, DemangleOptions::new().no_return_type())
+}
+
+fn demangle_with(symbol: &str, options: DemangleOptions) -> Option<String> {
+    // Back-references let a short symbol stand for an exponentially long name.
+    const MOST_GROWTH: usize = 128;
+    let symbol = without_file_prefix(symbol);
+    if !symbol.starts_with("_Z") {
+        return None;
+    }
+    let mut name = Bounded {
+        text: String::new(),
+        limit: symbol.len().saturating_mul(MOST_GROWTH),
+    };
+    let symbol = Symbol::new(symbol).ok()?;
+    symbol.structured_demangle(&mut name, &options).ok()?;
+    Some(name.text)
+}
+
+/// Separate compilation puts `__nv_static_<n>_<n characters>_` before a static symbol.
+fn without_file_prefix(symbol: &str) -> &str {
+    let stripped = || {
+        let (length, rest) = symbol.strip_prefix("__nv_static_")?.split_once('_')?;
+        rest.get(length.parse().ok()?..)?.strip_prefix('_')
+    };
+    stripped().unwrap_or(symbol)
+}
+
+struct Bounded {
+    text: String,
+    limit: usize,
+}
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.text.len() + text.len() > self.limit {
+            return Err(fmt::Error);
+        }
+        self.text.push_str(text);
+        Ok(())
+    }
+}
+
+/// Splits `name(params)` at its last parenthesised group, where it ends in one.
+fn split_params(declarator: &str) -> (&str, Option<&str>) {
+    match trailing_group(declarator, b'(', b')') {
+        Some(start) => (
+            &declarator[..start],
+            Some(&declarator[start + 1..declarator.len() - 1]),
+        ),
+        None => (declarator, None),
+    }
+}
+
+/// Where the bracketed group that ends `text` opens.
+fn trailing_group(text: &str, open: u8, close: u8) -> Option<usize> {
+    let mut depth = 0_usize;
+    let inside = text.as_bytes().strip_suffix(&[close])?;
+    inside.iter().rposition(|&byte| {
+        let opens_ours = byte == open && depth == 0;
+        depth = (depth + usize::from(byte == close)).saturating_sub(usize::from(byte == open));
+        opens_ours
+    })
+}
