@@ -79,8 +79,9 @@ def declaration_statements(unit: Node) -> Iterator[str]:
         kind, name = node["kind"], node.get("name", "")
         if not OURS.match(name):
             continue
-        if kind == "FunctionDecl" and node.get("storageClass") != "static":
-            yield printed(f"function {name}: {node['type']['qualType']}")
+        if kind in ("FunctionDecl", "VarDecl"):
+            if node.get("storageClass") != "static":
+                yield printed(f"declaration {name}: {node['type']['qualType']}")
             continue
         if kind == "TypedefDecl":
             yield printed(f"typedef {name}: {node['type']['qualType']}")
@@ -133,7 +134,7 @@ def main() -> int:
     facts = {*header_facts(), *(fact for name in LIBRARIES for fact in library_facts(name))}
     fresh = update and not BASELINE.exists()
     baseline = set() if fresh else set(BASELINE.read_text().splitlines()) - {HEADING}
-    unmatched = names(facts, "symbol") ^ names(facts, "function")
+    unmatched = names(facts, "symbol") ^ names(facts, "declaration")
     sound = [
         verdict("the headers declare what the libraries export", unmatched, "these are in one only"),
         verdict("the ABI keeps its baseline", baseline - facts, "these changed or went, which breaks C callers"),

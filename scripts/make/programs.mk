@@ -1,8 +1,9 @@
 # What the areas' fragments use to define test programs, kernels and benchmarks.
 # All names are plain file names, under $(BIN) or $(KERNELS).
 
-# Run by `make demo`, in this order, with this machine's driver or none.
+# Run by `make demo`, in this order.
 DEMOS :=
+DEMOS_WITHOUT_GPU :=
 # Run by `make test`: with the driver hidden; against $(STAND_IN); on a GPU and from the bundle.
 NO_DRIVER_TESTS :=
 STAND_IN_TESTS :=

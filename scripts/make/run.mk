@@ -16,10 +16,11 @@ instrumented = $(call checks,$1no-driver,$2,$(filter $(HOST_PROGRAMS),$(NO_DRIVE
     $(call checks,$1stand-in,$2,$(filter $(HOST_PROGRAMS),$(STAND_IN_TESTS)))
 # $(call inputs,ENTRIES): what must be built before they run.
 inputs = $(addprefix $(OUT)/,$(filter bin/% sanitized/%,$(subst :, ,$1))) $(DATA) $(BIN)/gpu-probe \
-    $(if $(findstring stand-in:,$1),$(STAND_IN)) $(if $(findstring no-driver:,$1),$(NO_DRIVER)) \
+    $(if $(findstring stand-in:,$1),$(STAND_IN)) $(NO_DRIVER) \
     $(if $(findstring script:,$1),all)
 
 demo_checks := $(call checks,host,bin/,$(DEMOS))
+demo_checks_without_gpu := $(call checks,host,bin/,$(DEMOS_WITHOUT_GPU))
 gpu_checks := $(call checks,gpu,bin/,$(GPU_TESTS))
 c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand-in,bin/,$(STAND_IN_TESTS)) $(gpu_checks)
 test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
@@ -34,8 +35,8 @@ SCRIPT := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PROFILE=$(PROFILE) CUDRV_OUT=$
     CUDA_INCLUDE=$(CUDA_INCLUDE)
 RUN := $(SCRIPT) scripts/run-checks $(if $(V),--verbose)
 
-demo: $(call inputs,$(demo_checks))
-	$(Q)$(RUN) --verbose $(demo_checks)
+demo: $(call inputs,$(demo_checks) $(demo_checks_without_gpu)) all
+	$(Q)$(RUN) --verbose $$($(BIN)/gpu-probe >/dev/null && echo $(demo_checks) || echo $(demo_checks_without_gpu))
 
 test: $(call inputs,$(test_checks))
 	$(Q)$(RUN) --jobs $(JOBS) $(test_checks)

@@ -1,0 +1,1 @@
+TEST_SCRIPTS += tests/scripts/runner tests/scripts/find-toolkit
