@@ -16,3 +16,7 @@ pub mod signature;
 #[cfg(feature = "capi")]
 #[doc(hidden)]
 pub mod image;
+
+#[cfg(feature = "cutil")]
+#[doc(hidden)]
+pub mod cutil;

@@ -1,0 +1,104 @@
+//! Image files.
+
+use std::ffi::{c_char, c_uint};
+use std::ptr;
+
+use super::call::attempt;
+use super::memory::{array, path, required, store};
+use crate::cutil::netpbm::{self, RGBA, Sample};
+use crate::cutil::{file, invalid};
+
+/// What a loader makes of a `*data` that is not NULL. The originals differ, and programs rely on each.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OwnBuffer {
+    /// Never reads it: callers leave it uninitialised.
+    Ignored,
+    /// Fills it, if `*w` and `*h` are the image's.
+    Checked,
+    /// Fills it. Callers leave `*w` and `*h` uninitialised.
+    Trusted,
+}
+
+/// Every loader. `channels` is what its name promises.
+pub unsafe fn load<T: Sample>(
+    function: &str,
+    file: *const c_char,
+    data: *mut *mut T,
+    (w, h): (*mut c_uint, *mut c_uint),
+    channels: usize,
+    own_buffer: OwnBuffer,
+) -> bool {
+    let loaded = attempt(function, || {
+        // SAFETY: the caller's contract.
+        let path = unsafe { path(file, "file") }?;
+        let (data, w, h) = (
+            required(data, "data")?,
+            required(w, "w")?,
+            required(h, "h")?,
+        );
+        let mut image = netpbm::load(path)?;
+        if channels == RGBA {
+            image = image.to_rgba()?;
+        }
+        let misfit = |cause| {
+            file::within(
+                path,
+                invalid(cause, "set *data to NULL to have a buffer allocated"),
+            )
+        };
+
+        // SAFETY: the caller's contract.
+        let own = if own_buffer == OwnBuffer::Ignored {
+            ptr::null_mut()
+        } else {
+            unsafe { data.read() }
+        };
+        if !own.is_null() && image.channels > channels {
+            return Err(misfit(
+                "is a colour image, three times the size of a buffer for a grey one".into(),
+            ));
+        }
+        if !own.is_null() && own_buffer == OwnBuffer::Checked {
+            // SAFETY: such a buffer comes with its size.
+            let (w, h) = unsafe { (w.read(), h.read()) };
+            if (w, h) != (image.width, image.height) {
+                return Err(misfit(format!(
+                    "is {} x {}, but the buffer is for {w} x {h}",
+                    image.width, image.height
+                )));
+            }
+        }
+
+        // The caller of a PPM loader may read three samples a pixel, even if the file had one.
+        let capacity = netpbm::sample_count(image.width, image.height, channels)?;
+        // SAFETY: the caller's contract.
+        unsafe {
+            data.write(store(
+                own,
+                image.samples.into_iter().map(T::from_byte),
+                capacity,
+            )?);
+            w.write(image.width);
+            h.write(image.height);
+        }
+        Ok(())
+    });
+    loaded.is_some()
+}
+
+/// Every saver.
+pub unsafe fn save<T: Sample>(
+    function: &str,
+    file: *const c_char,
+    data: *const T,
+    (w, h): (c_uint, c_uint),
+    channels: usize,
+) -> bool {
+    let saved = attempt(function, || {
+        let count = netpbm::sample_count(w, h, channels)?;
+        // SAFETY: the caller's contract.
+        let (path, samples) = unsafe { (path(file, "file")?, array(data, count, "data")?) };
+        netpbm::save(path, samples, w, h, channels)
+    });
+    saved.is_some()
+}

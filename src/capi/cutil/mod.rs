@@ -1,0 +1,25 @@
+//! The exports of libcudrv-cutil, under their original names.
+//!
+//! `cut`, `shr`, `threads` and `cores` each become one header. No export calls another, since a
+//! program may define any of them itself: what two of them share is in `common`.
+//!
+//! # Safety
+//!
+//! One contract covers every function here. A pointer is NULL, which is an error, or else a string
+//! is NUL-terminated, an array has the stated length, `argv` has `argc` entries or ends in NULL
+//! before that, and an output can be written. Outputs are written only on success.
+
+// These two only forward to `common`, under the contract above.
+#[allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+mod cut;
+#[allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+mod shr;
+
+mod common;
+mod cores;
+mod threads;
+
+pub use cores::*;
+pub use cut::*;
+pub use shr::*;
+pub use threads::*;

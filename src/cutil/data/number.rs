@@ -1,0 +1,97 @@
+//! The types of number that files and options hold, in the notation of the C locale.
+
+use super::general;
+
+/// A number that can be read from text and written to it.
+pub trait Number: Copy {
+    /// What text must be to parse, for a message.
+    const KIND: &str;
+    /// Whether it can have a decimal mark.
+    const FRACTIONAL: bool;
+
+    /// The number that `text` begins with and its length; `None` if there is none, or it is out of range.
+    fn parse_prefix(text: &[u8]) -> Option<(Self, usize)>;
+
+    /// Appends it as `printf` would with `%g`, `%d` or `%u`.
+    fn append_to(self, text: &mut Vec<u8>);
+
+    /// The number that is all of `text`.
+    fn parse(text: &[u8]) -> Option<Self> {
+        Self::parse_prefix(text).and_then(|(number, len)| (len == text.len()).then_some(number))
+    }
+}
+
+macro_rules! fractional {
+    ($type:ty, $kind:literal) => {
+        impl Number for $type {
+            const KIND: &str = $kind;
+            const FRACTIONAL: bool = true;
+
+            #[inline]
+            fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
+                let (number, len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
+                let overflowed = number.is_infinite() && !text[len - 1].is_ascii_alphabetic();
+                (!overflowed).then_some((number, len))
+            }
+
+            #[inline]
+            fn append_to(self, text: &mut Vec<u8>) {
+                general::append(self.into(), text);
+            }
+        }
+    };
+}
+
+macro_rules! whole {
+    ($type:ty, $kind:literal) => {
+        impl Number for $type {
+            const KIND: &str = $kind;
+            const FRACTIONAL: bool = false;
+
+            #[inline]
+            fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
+                let (number, len) = whole_prefix(text)?;
+                Some((number.try_into().ok()?, len))
+            }
+
+            #[inline]
+            fn append_to(self, text: &mut Vec<u8>) {
+                append_whole(self.into(), text);
+            }
+        }
+    };
+}
+
+fractional!(f32, "a number that a float can hold");
+fractional!(f64, "a number that a double can hold");
+whole!(i32, "a whole number from -2147483648 to 2147483647");
+whole!(u32, "a whole number from 0 to 4294967295");
+
+#[inline]
+fn whole_prefix(text: &[u8]) -> Option<(i64, usize)> {
+    let first = *text.first()?;
+    let start = usize::from(matches!(first, b'-' | b'+'));
+    let (mut magnitude, mut end) = (0i64, start);
+    while let Some(digit @ b'0'..=b'9') = text.get(end) {
+        magnitude = magnitude
+            .checked_mul(10)?
+            .checked_add((digit - b'0').into())?;
+        end += 1;
+    }
+    (end > start).then_some((if first == b'-' { -magnitude } else { magnitude }, end))
+}
+
+fn append_whole(number: i64, text: &mut Vec<u8>) {
+    if number < 0 {
+        text.push(b'-');
+    }
+    let start = text.len();
+    let mut rest = number.unsigned_abs();
+    loop {
+        text.push(b'0' + (rest % 10) as u8);
+        rest /= 10;
+        if rest == 0 {
+            return text[start..].reverse();
+        }
+    }
+}
