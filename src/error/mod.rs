@@ -1,8 +1,10 @@
 //! The helpers' one error type: a driver code, its cause and its fix.
 
+mod codes;
 mod text;
 
-pub use text::printable;
+pub use codes::{Description, describe, known_codes};
+pub use text::{counted, printable};
 
 use crate::raw::CUresult;
 
@@ -29,5 +31,11 @@ impl Error {
             cause: cause.into(),
             fix: fix.into(),
         }
+    }
+
+    /// The `cause:` and `fix:` lines that a user reads, each ending in a newline.
+    pub fn explanation(&self) -> String {
+        let indented = |text: &str| text.replace('\n', "\n         ");
+        format!("  cause: {}\n  fix:   {}\n", indented(&self.cause), indented(&self.fix))
     }
 }

@@ -21,3 +21,8 @@ pub fn printable(name: impl AsRef<[u8]>) -> String {
     }
     text
 }
+
+/// `1 byte`, `2 bytes`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
