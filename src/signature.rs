@@ -29,3 +29,15 @@ pub struct Param {
     /// Its type as the source or the PTX spells it, where either is known.
     pub type_name: Option<String>,
 }
+
+impl Param {
+    /// A parameter of which only the place is known.
+    pub fn sized(offset: usize, size: usize) -> Self {
+        Self {
+            offset,
+            size,
+            class: Class::Unknown,
+            type_name: None,
+        }
+    }
+}
