@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use crate::raw::{CUresult, RESULT_NAMES};
+use crate::raw::CUresult;
 
 /// One row a code: number, meaning, fix.
 const WORDS: &[u8] = include_bytes!("words.tsv");
@@ -42,22 +42,19 @@ impl Description {
 
 /// Describes any code.
 pub fn describe(code: CUresult) -> Description {
-    let mut description = Description::UNLISTED;
-    if let Some((_, name)) = known_codes().find(|(known, _)| *known == code) {
-        description.name = name;
-    }
+    let name = code.c_name().unwrap_or(Description::UNLISTED.name);
     let mut fields = FIELDS
         .split_inclusive(|&byte| byte == 0)
         .filter_map(|field| CStr::from_bytes_with_nul(field).ok());
     while let (Some(number), Some(meaning), Some(fix)) = (fields.next(), fields.next(), fields.next()) {
         if number.to_string_lossy().parse() == Ok(code.0) {
-            return Description { meaning, fix, ..description };
+            return Description { name, meaning, fix };
         }
     }
-    description
+    Description { name, ..Description::UNLISTED }
 }
 
 /// Every code that cuda.h lists, with its name, in rising order.
 pub fn known_codes() -> impl Iterator<Item = (CUresult, &'static CStr)> {
-    RESULT_NAMES.iter().map(|&(code, name)| (CUresult(code), name))
+    CUresult::known()
 }

@@ -53,11 +53,12 @@ impl Params {
         })
     }
 
-    /// The parameter buffer for a kernel. The signature's offsets rule, because those of
+    /// Lays out the parameter buffer for a kernel. The signature's offsets rule, because those of
     /// over-aligned structs depend on the GPU; without one, natural alignment has to do.
-    pub fn pack(&mut self, signature: Option<&Signature>) -> Result<&[u8]> {
+    pub fn pack(&mut self, signature: Option<&Signature>) -> Result<()> {
         let Some(signature) = signature else {
-            return Ok(&self.values);
+            self.packed.clone_from(&self.values);
+            return Ok(());
         };
         signature.check(self.args())?;
         self.packed.clear();
@@ -65,7 +66,12 @@ impl Params {
         for (param, (place, _)) in signature.params.iter().zip(&self.slots) {
             self.packed[param.offset..][..param.size].copy_from_slice(&self.values[place.clone()]);
         }
-        Ok(&self.packed)
+        Ok(())
+    }
+
+    /// What [`Self::pack`] last laid out.
+    pub fn packed(&self) -> &[u8] {
+        &self.packed
     }
 }
 
@@ -104,7 +110,8 @@ mod tests {
     fn pads_inside_and_not_at_the_tail() {
         let mut params = pushed(&[(&[1], 1), (&[2; 8], 8), (&[3; 2], 2)]);
         let expected = [&[1][..], &[0; 7], &[2; 8], &[3; 2]].concat();
-        assert_eq!(params.pack(None).unwrap(), expected);
+        params.pack(None).unwrap();
+        assert_eq!(params.packed(), expected);
     }
 
     #[test]
@@ -113,7 +120,8 @@ mod tests {
         for (size, alignment) in [(0, 1), (4, 0), (4, 3), (4, 1 << (usize::BITS - 1)), (LARGEST_TOTAL, 1)] {
             assert!(params.push(&vec![9; size], alignment, Class::Unknown).is_err());
         }
-        assert_eq!(params.pack(None).unwrap(), [1]);
+        params.pack(None).unwrap();
+        assert_eq!(params.packed(), [1]);
     }
 
     #[test]
@@ -131,7 +139,8 @@ mod tests {
                 expected.extend(&value);
                 params.push(&value, 1 << random.u32(0..7), Class::Aggregate).unwrap();
             }
-            assert_eq!(params.pack(Some(&signature)).unwrap(), expected);
+            params.pack(Some(&signature)).unwrap();
+            assert_eq!(params.packed(), expected);
         }
     }
 }

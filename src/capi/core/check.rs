@@ -1,0 +1,79 @@
+//! What the check macros call after a failure.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
+use std::sync::{PoisonError, RwLock};
+
+use super::last_error;
+use crate::capi::boundary::{guard, text};
+use crate::driver;
+use crate::error::printable;
+use crate::raw::CUresult;
+
+/// Takes a failed check. `message` is the whole report, and lives until the handler returns.
+/// `exit_status` is the status that the macro asks to exit with, or -1 if it asks to go on.
+/// If the handler returns, the program goes on after the macro. In C++ it may throw.
+pub type cudrv_check_handler =
+    Option<unsafe extern "C-unwind" fn(code: CUresult, message: *const c_char, exit_status: c_int, user: *mut c_void)>;
+
+static HANDLER: RwLock<(cudrv_check_handler, usize)> = RwLock::new((None, 0));
+
+/// Replaces the handler for all threads; it will be given `user`. NULL brings back the default,
+/// which prints the report on stderr and exits as asked.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudrv_check_set_handler(handler: cudrv_check_handler, user: *mut c_void) {
+    *HANDLER.write().unwrap_or_else(PoisonError::into_inner) = (handler, user as usize);
+}
+
+/// For the macros: reports a failure of `expression` to the handler, and returns `code`.
+/// `since` is the value that `cudrv_failure_count` had before the expression ran.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn cudrv_check_report(
+    code: CUresult,
+    since: c_uint,
+    expression: *const c_char,
+    file: *const c_char,
+    line: c_int,
+    exit_status: c_int,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    let shown = |pointer| printable(unsafe { text(pointer, "") }.unwrap_or(c"?").to_bytes());
+    let message = guard(|| {
+        let (file, expression) = (shown(file), shown(expression));
+        let explanation = explanation(code, since, &expression);
+        let name = driver::describe(code).name.to_string_lossy();
+        Ok(format!("{file}:{line}: {expression}: {name} ({})\n{explanation}", code.0 as c_int))
+    });
+    let message = CString::new(message.unwrap_or_else(|bug| bug.explanation())).unwrap_or_default();
+    let (handler, user) = *HANDLER.read().unwrap_or_else(PoisonError::into_inner);
+    match handler {
+        // SAFETY: the program gave us this handler for this purpose.
+        Some(handler) => unsafe { handler(code, message.as_ptr(), exit_status, user as *mut c_void) },
+        None => print_and_exit(&message, exit_status),
+    }
+    code
+}
+
+/// The cause and fix of this very failure: ours if the expression failed in cudrv, else the driver's.
+fn explanation(code: CUresult, since: c_uint, expression: &str) -> String {
+    let take = |failure: &mut last_error::Failure| {
+        // With CUDRV_CHECKED, a call inside a check has reported for itself.
+        let repeated = std::mem::replace(&mut failure.reported, true);
+        if repeated { String::new() } else { failure.error.explanation() }
+    };
+    last_error::with_fresh(code, since, take)
+        .or_else(|| {
+            last_error::set(driver::diagnose(code, expression));
+            last_error::with_fresh(code, since, take)
+        })
+        .unwrap_or_default()
+}
+
+fn print_and_exit(message: &CStr, exit_status: c_int) {
+    // Rust's stderr takes a lock that a fork may have left held.
+    // SAFETY: the message is a live buffer of the size given.
+    let _ = unsafe { libc::write(2, message.as_ptr().cast(), message.count_bytes() as _) };
+    if exit_status >= 0 {
+        // SAFETY: this is what the macro would do in C; the program's exit handlers run.
+        unsafe { libc::exit(exit_status) }
+    }
+}

@@ -1,0 +1,81 @@
+//! Each thread's last failure.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::error::Error;
+use crate::raw::{CUDA_SUCCESS, CUresult};
+
+/// cbindgen:ignore
+/// Failures so far, in all threads. The check macros read it before their call, to tell that
+/// call's error from an older one.
+#[unsafe(no_mangle)]
+pub static cudrv_failure_count: AtomicU32 = AtomicU32::new(0);
+
+pub(super) struct Failure {
+    pub error: Error,
+    /// The count that it raised.
+    serial: u32,
+    /// Whether a handler has been given its cause and fix.
+    pub reported: bool,
+    cause: CString,
+    fix: CString,
+}
+
+/// Frees the thread's failure when the thread ends.
+struct Sweeper;
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        LAST.with(|last| last.take());
+    }
+}
+
+thread_local! {
+    // With a destructor of its own it would be unusable after `main`, where failures are common.
+    static LAST: ManuallyDrop<RefCell<Option<Failure>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    static SWEEPER: Sweeper = const { Sweeper };
+}
+
+/// Makes this the thread's last error, and gives its code.
+#[cold]
+pub(super) fn set(error: Error) -> CUresult {
+    let c_string = |text: &str| CString::new(text.replace('\0', "\\0")).unwrap_or_default();
+    let (code, cause, fix) = (error.code, c_string(&error.cause), c_string(&error.fix));
+    let serial = cudrv_failure_count.fetch_add(1, Relaxed);
+    let _ = SWEEPER.try_with(|_| ());
+    LAST.with(|last| last.replace(Some(Failure { error, serial, reported: false, cause, fix })));
+    code
+}
+
+/// Visits the last failure, if it has this code and came after the count stood at `since`.
+pub(super) fn with_fresh<T>(code: CUresult, since: u32, visit: impl FnOnce(&mut Failure) -> T) -> Option<T> {
+    let is_fresh = |serial: u32| serial.wrapping_sub(since) < cudrv_failure_count.load(Relaxed).wrapping_sub(since);
+    with(|last| (last.error.code == code && is_fresh(last.serial)).then(|| visit(last))).flatten()
+}
+
+fn with<T>(visit: impl FnOnce(&mut Failure) -> T) -> Option<T> {
+    LAST.with(|last| last.borrow_mut().as_mut().map(visit))
+}
+
+/// The code of this thread's last failure in cudrv, or `CUDA_SUCCESS` if it has had none.
+/// A call that succeeds leaves the last error alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudrv_last_error_code() -> CUresult {
+    with(|last| last.error.code).unwrap_or(CUDA_SUCCESS)
+}
+
+/// What went wrong in that failure, in one or more lines; "" if there was none.
+/// The text lives until this thread's next failure in cudrv, or its end.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudrv_last_error_cause() -> *const c_char {
+    with(|last| last.cause.as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// What to do about that failure; "" if there was none. It lives as long as the cause.
+#[unsafe(no_mangle)]
+pub extern "C" fn cudrv_last_error_fix() -> *const c_char {
+    with(|last| last.fix.as_ptr()).unwrap_or(c"".as_ptr())
+}

@@ -1,0 +1,44 @@
+//! The exports of libcudrv, a file for each noun. Their doc comments become those of `cudrv.h`.
+
+mod check;
+mod checked;
+mod context;
+mod error;
+mod global;
+mod jit;
+mod last_error;
+mod launch;
+mod library;
+mod memcpy;
+mod module;
+mod params;
+
+use super::boundary::{self, null};
+use crate::error::Result;
+use crate::raw::{CUDA_SUCCESS, CUresult};
+
+/// Runs the body of an export that can fail, and leaves its error for the thread to read.
+#[inline]
+fn export(body: impl FnOnce() -> Result<()>) -> CUresult {
+    match boundary::guard(body) {
+        Ok(()) => CUDA_SUCCESS,
+        Err(error) => last_error::set(error),
+    }
+}
+
+/// A driver handle or a pointer that only the driver will follow.
+#[inline]
+fn handle<T>(pointer: *mut T, name: &str) -> Result<*mut T> {
+    if pointer.is_null() { Err(null(name)) } else { Ok(pointer) }
+}
+
+/// Frees what a `_new` call gave, or nothing.
+///
+/// # Safety
+/// `object` is NULL or from [`Box::into_raw`], and is not used again.
+unsafe fn free<T>(object: *mut T) {
+    if !object.is_null() {
+        // SAFETY: the caller's contract.
+        drop(unsafe { Box::from_raw(object) });
+    }
+}

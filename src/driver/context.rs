@@ -1,0 +1,71 @@
+//! A context in one call.
+
+use std::ffi::c_int;
+use std::ptr::null_mut;
+use std::sync::Mutex;
+
+use super::failure::check;
+use super::{device, lock};
+use crate::error::{Error, Result};
+use crate::raw::*;
+
+/// A primary context that [`open`] has retained `count` times.
+struct Opened {
+    context: usize,
+    device: CUdevice,
+    count: usize,
+}
+
+/// Kept here because a context that a kernel has faulted in no longer tells its device.
+static OPENED: Mutex<Vec<Opened>> = Mutex::new(Vec::new());
+
+/// Retains a device's primary context, which the runtime API shares, and makes it current.
+pub fn open(ordinal: c_int) -> Result<CUcontext> {
+    let device = device::handle(ordinal)?;
+    let mut context = null_mut();
+    // SAFETY: the output is a live local, and the handles are the driver's own.
+    unsafe {
+        check(cuDevicePrimaryCtxRetain(&mut context, device), "cuDevicePrimaryCtxRetain")?;
+        if let Err(error) = check(cuCtxSetCurrent(context), "cuCtxSetCurrent") {
+            let _ = cuDevicePrimaryCtxRelease_v2(device);
+            return Err(error);
+        }
+    }
+    let mut opened = lock(&OPENED);
+    match opened.iter_mut().find(|entry| entry.context == context.addr()) {
+        Some(entry) => entry.count += 1,
+        None => opened.push(Opened { context: context.addr(), device, count: 1 }),
+    }
+    Ok(context)
+}
+
+/// Undoes one [`open`].
+pub fn close(context: CUcontext) -> Result<()> {
+    let mut current = null_mut();
+    // SAFETY: the output is a live local.
+    check(unsafe { cuCtxGetCurrent(&mut current) }, "cuCtxGetCurrent")?;
+    let device = {
+        let mut opened = lock(&OPENED);
+        let entry = opened.iter_mut().find(|entry| entry.context == context.addr() && entry.count > 0);
+        let entry = entry.ok_or_else(|| {
+            Error::new(
+                CUDA_ERROR_INVALID_CONTEXT,
+                "this context did not come from cudrv_context_open, or is closed already",
+                "close once for each open; end a context from cuCtxCreate with cuCtxDestroy",
+            )
+        })?;
+        entry.count -= 1;
+        entry.device
+    };
+    let (mut flags, mut active) = (0, 1);
+    // SAFETY: we hold a reference to this primary context, and the outputs are live locals.
+    unsafe {
+        check(cuDevicePrimaryCtxRelease_v2(device), "cuDevicePrimaryCtxRelease")?;
+        // While others hold it, code in this thread may still rely on its being current.
+        let _ = cuDevicePrimaryCtxGetState(device, &mut flags, &mut active);
+        if active == 0 && current == context {
+            check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! Which driver is installed, and what is wrong with it.
+
+use super::failure::check;
+use crate::error::{Result, printable};
+use crate::raw::*;
+
+pub use crate::raw::loader::path as library_path;
+
+/// The CUDA version of the driver: 13000 for 13.0.
+pub fn version() -> Result<u32> {
+    let mut version = 0;
+    // SAFETY: the output is a live local.
+    check(unsafe { cuDriverGetVersion(&mut version) }, "cuDriverGetVersion")?;
+    Ok(version as u32)
+}
+
+/// The cause of a code that speaks of the installation. `meaning` is what the code means in general.
+pub(super) fn trouble(code: CUresult, meaning: &str) -> Option<String> {
+    let detail = match code {
+        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED => match loader::load() {
+            Err(why) => return Some(format!("no NVIDIA driver was found: {}", printable(why.reason()))),
+            Ok(()) => None,
+        },
+        CUDA_ERROR_NO_DEVICE => std::env::var_os("CUDA_VISIBLE_DEVICES")
+            .map(|list| format!("CUDA_VISIBLE_DEVICES is \"{}\"", printable(list.as_encoded_bytes()))),
+        CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => {
+            let version = std::fs::read_to_string("/sys/module/nvidia/version").ok();
+            version.map(|version| format!("the kernel module is version {}", printable(version.trim())))
+        }
+        CUDA_ERROR_STUB_LIBRARY | CUDA_ERROR_SYSTEM_NOT_READY => None,
+        _ => return None,
+    };
+    let detail = detail.map(|detail| format!("; {detail}")).unwrap_or_default();
+    Some(format!("{meaning}{detail}\n{}", loaded()))
+}
+
+/// The cause for an exact symbol that the driver does not export.
+pub(super) fn lacks(name: &str) -> String {
+    let dotted = |version: u32| format!("{}.{}", version / 1000, version % 1000 / 10);
+    let mut ours = 0;
+    // SAFETY: the output is a live local.
+    let _ = unsafe { cuDriverGetVersion(&mut ours) };
+    let needs = match symbol::first_version(name) {
+        Some(first) => format!("it needs CUDA {}", dotted(first)),
+        None => "no cuda.h that cudrv knows has it either".into(),
+    };
+    let (name, ours) = (printable(name), dotted(ours as u32));
+    format!("this driver, for CUDA {ours}, has no {name}: {needs}\n{}", loaded())
+}
+
+fn loaded() -> String {
+    let Some(path) = library_path() else {
+        return "no driver library is loaded".into();
+    };
+    let shown = |path: &std::path::Path| printable(path.as_os_str().as_encoded_bytes());
+    // The link's target has the driver's version in its name.
+    match path.canonicalize() {
+        Ok(real) if real != path => format!("the library loaded is {}, really {}", shown(&path), shown(&real)),
+        _ => format!("the library loaded is {}", shown(&path)),
+    }
+}

@@ -1,0 +1,111 @@
+//! Kernels and globals by the names that they have in the source.
+
+use std::ffi::{CStr, CString};
+use std::ptr::{null, null_mut};
+
+use super::failure::check;
+use super::{entry, registry};
+use crate::error::{Error, Result, printable};
+use crate::image::names;
+use crate::raw::*;
+
+const UNKNOWN_MODULE: &str = "the module";
+
+/// The kernel with this symbol or C++ name.
+///
+/// # Safety
+/// `module` is loaded.
+pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
+    let get = |symbol: &CStr| {
+        let mut function = null_mut();
+        // SAFETY: the output is a live local, and the caller's contract covers the module.
+        let code = unsafe { cuModuleGetFunction(&mut function, module, symbol.as_ptr()) };
+        if code == CUDA_ERROR_NOT_FOUND {
+            return Ok(None);
+        }
+        check(code, "cuModuleGetFunction")?;
+        let symbol = symbol.to_string_lossy().into_owned();
+        registry::with_notes(module, function, |notes| notes.symbol = Some(symbol));
+        Ok(Some(function))
+    };
+    if let Some(function) = get(name)? {
+        return Ok(function);
+    }
+    let source = registry::source(module);
+    let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
+    let contents = || source.as_ref().map(|source| source.contents());
+    // SAFETY: the caller's contract.
+    let listed = unsafe { listed_by_driver(module) }.filter(|symbols| !symbols.is_empty());
+    let symbols = listed.or_else(|| {
+        let kernels = &contents().filter(|found| found.complete)?.kernels;
+        Some(kernels.iter().map(|kernel| kernel.name.clone()).collect())
+    });
+    by_source_name(name, symbols, "kernel", label, get).map_err(|error| {
+        // The driver loads a cubin with an unresolved extern, then hides the kernels that use it.
+        let hidden = contents().filter(|found| found.kernel(&name.to_string_lossy(), label).is_ok());
+        hidden.and_then(|found| found.check_linked(error.code, label).err()).unwrap_or(error)
+    })
+}
+
+/// The address and size of the variable with this symbol or C++ name.
+///
+/// # Safety
+/// `module` is loaded.
+pub unsafe fn global(module: CUmodule, name: &CStr) -> Result<(CUdeviceptr, usize)> {
+    let get = |symbol: &CStr| {
+        let (mut address, mut size) = (0, 0);
+        // SAFETY: the outputs are live locals, and the caller's contract covers the module.
+        match unsafe { cuModuleGetGlobal_v2(&mut address, &mut size, module, symbol.as_ptr()) } {
+            CUDA_ERROR_NOT_FOUND => Ok(None),
+            code => check(code, "cuModuleGetGlobal").map(|()| Some((address, size))),
+        }
+    };
+    if let Some(global) = get(name)? {
+        return Ok(global);
+    }
+    let source = registry::source(module);
+    let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
+    let contents = source.as_ref().map(|source| source.contents()).filter(|found| found.complete);
+    let symbols = contents.map(|found| found.globals.iter().map(|global| global.name.clone()).collect());
+    by_source_name(name, symbols, "global", label, get)
+}
+
+/// Asks `get` for the one symbol that `name` stands for. `symbols` is `None` where they are not known.
+fn by_source_name<T>(
+    name: &CStr,
+    symbols: Option<Vec<String>>,
+    noun: &str,
+    label: &str,
+    get: impl Fn(&CStr) -> Result<Option<T>>,
+) -> Result<T> {
+    let absent = |fix: &str| {
+        let cause = format!("the driver finds no {noun} {} in {label}", printable(name.to_bytes()));
+        Error::new(CUDA_ERROR_NOT_FOUND, cause, fix)
+    };
+    let symbols = symbols.ok_or_else(|| {
+        absent("give its exact, mangled symbol; source names work in modules from cudrv_module_load")
+    })?;
+    let symbol = &symbols[names::resolve(&name.to_string_lossy(), symbols.iter(), noun, label)?];
+    get(&CString::new(symbol.as_str()).unwrap_or_default())?
+        .ok_or_else(|| absent("it is in the file, but not visible: build without static, and link relocatable code"))
+}
+
+/// The module's kernels, from a driver of 12.4 or later.
+///
+/// # Safety
+/// `module` is loaded.
+unsafe fn listed_by_driver(module: CUmodule) -> Option<Vec<String>> {
+    let (mut count, get_name) = (0, entry::func_get_name()?);
+    // SAFETY: the array has `count` places, and each name lives as long as the module.
+    unsafe {
+        entry::module_get_function_count()?(&mut count, module).result().ok()?;
+        let mut functions = vec![null_mut(); count as usize];
+        entry::module_enumerate_functions()?(functions.as_mut_ptr(), count, module).result().ok()?;
+        let name_of = |function| {
+            let mut name = null();
+            get_name(&mut name, function).result().ok()?;
+            (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
+        };
+        functions.into_iter().map(name_of).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Loading and unloading modules.
+
+use std::path::Path;
+use std::ptr::null_mut;
+
+use super::failure::{check, check_with, general};
+use super::jit::Jit;
+use super::registry::{self, Source};
+use super::{Device, device, installation};
+use crate::error::{Error, Result, printable};
+use crate::image::{self, Image, Target};
+use crate::raw::*;
+
+/// What messages call an image that has no file.
+pub const IN_MEMORY: &str = "the image in memory";
+
+/// From this size on a file is mapped, since the driver reads only its own part of a fatbin.
+const MAPPED_FROM: u64 = 1 << 20;
+
+/// Loads a file into this thread's context.
+///
+/// # Safety
+/// Any option in `jit` that is a pointer is valid.
+pub unsafe fn load_file(path: &Path, jit: &mut Jit) -> Result<CUmodule> {
+    let (file, size) = image::open_file(path)?;
+    // SAFETY: the mapping ends with this call; like a shared library, the file must not shrink meanwhile.
+    let mapped = (size >= MAPPED_FROM).then(|| unsafe { memmap2::Mmap::map(&file) }.ok()).flatten();
+    let bytes = match &mapped {
+        Some(mapped) => &mapped[..],
+        None => &image::read_opened(path, file, size)?,
+    };
+    let image = Image::parse_file(bytes, &printable(path.as_os_str().as_encoded_bytes()))?;
+    // SAFETY: the caller's contract.
+    unsafe { load(&image, jit) }
+}
+
+/// Loads an image into this thread's context.
+///
+/// # Safety
+/// As for [`load_file`].
+pub unsafe fn load(image: &Image, jit: &mut Jit) -> Result<CUmodule> {
+    let mut module = null_mut();
+    // SAFETY: parsing showed the image to be whole, and the caller's contract covers the options.
+    let code = unsafe { jit.load(&mut module, image.driver_bytes().as_ptr().cast()) };
+    loaded(code, module, Some(image), &jit.log().to_string_lossy())
+}
+
+/// Finishes a `cuModuleLoadDataEx`: remembers the module, or says why there is none.
+pub(super) fn loaded(code: CUresult, module: CUmodule, image: Option<&Image>, log: &str) -> Result<CUmodule> {
+    check_with(code, "cuModuleLoadDataEx", || why_refused(code, image?, log))?;
+    registry::loaded(module, image.map(|image| Source::new(image, device::current_sm())));
+    Ok(module)
+}
+
+/// Unloads a module, whoever loaded it.
+///
+/// # Safety
+/// `module` is loaded.
+pub unsafe fn unload(module: CUmodule) -> Result<()> {
+    // SAFETY: the output is a live temporary, and the caller's contract covers the module.
+    unsafe {
+        if cuCtxGetCurrent(&mut null_mut()) == CUDA_SUCCESS {
+            registry::unloading(module);
+        }
+        check(cuModuleUnload(module), "cuModuleUnload")
+    }
+}
+
+/// The driver decides what loads; our own reading of the image only explains its refusal.
+fn why_refused(code: CUresult, image: &Image, log: &str) -> Option<Error> {
+    let about_the_image = matches!(
+        code,
+        CUDA_ERROR_INVALID_IMAGE
+            | CUDA_ERROR_NO_BINARY_FOR_GPU
+            | CUDA_ERROR_INVALID_PTX
+            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+            | CUDA_ERROR_INVALID_SOURCE
+    );
+    let device = Device::current();
+    let target = Target {
+        sm: device.as_ref().map(|device| device.sm),
+        cuda: installation::version().ok(),
+        device: device.map(|device| device.to_string()),
+    };
+    let linked = || image.contents(target.sm).map_or(Ok(()), |found| found.check_linked(code, image.label()));
+    let finding = about_the_image.then(|| image.check(&target).and_then(|()| linked()).err()).flatten();
+    let mut error = finding.unwrap_or_else(|| {
+        let Error { cause: meaning, fix, .. } = general(code);
+        let fix = if code == CUDA_ERROR_INVALID_PTX && !log.is_empty() {
+            "mend what the log names; ptxas gives the same errors with no GPU".into()
+        } else {
+            fix
+        };
+        Error::new(code, format!("{} did not load: {meaning}", image.label()), fix)
+    });
+    if !log.is_empty() {
+        error.cause += &format!("\nthe JIT log says:{}", with_source_lines(log, image, target.sm));
+    }
+    Some(error)
+}
+
+/// The whole log, with the PTX line under each of the first remarks that name one.
+fn with_source_lines(log: &str, image: &Image, sm: Option<u32>) -> String {
+    // Finding a line reads the PTX from its start.
+    const MOST_QUOTED: usize = 20;
+    let mut text = String::new();
+    for (index, remark) in log.lines().enumerate() {
+        text += &format!("\n  {}", printable(remark));
+        let number = remark.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse().ok());
+        if let Some(number) = number.filter(|_| index < MOST_QUOTED) {
+            text.extend(image.ptx_line(sm, number).map(|line| format!("\n    {number} | {line}")));
+        }
+    }
+    text
+}

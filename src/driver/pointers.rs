@@ -1,0 +1,58 @@
+//! The optional check that a launch's pointer arguments point at something.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use super::address;
+use crate::error::{Error, Result};
+use crate::params::{Args, Signature};
+use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUdeviceptr, CUstream};
+use crate::signature::Class;
+
+const UNDECIDED: u8 = 2;
+static ENABLED: AtomicU8 = AtomicU8::new(UNDECIDED);
+
+/// Turns the check on or off for every thread.
+pub fn enable(on: bool) {
+    ENABLED.store(on.into(), Relaxed);
+}
+
+/// Until a program decides, `CUDRV_CHECK_POINTERS` does.
+#[inline]
+pub fn enabled() -> bool {
+    match ENABLED.load(Relaxed) {
+        UNDECIDED => from_environment(),
+        state => state == 1,
+    }
+}
+
+#[cold]
+fn from_environment() -> bool {
+    let on = std::env::var_os("CUDRV_CHECK_POINTERS").is_some_and(|value| !value.is_empty() && value != "0");
+    let _ = ENABLED.compare_exchange(UNDECIDED, on.into(), Relaxed, Relaxed);
+    ENABLED.load(Relaxed) == 1
+}
+
+/// Refuses the first pointer that a kernel in `stream` could not use.
+#[inline]
+pub fn check<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> Result<()> {
+    for (index, arg) in args.enumerate() {
+        let wanted = kernel.params.get(index).map(|param| param.class);
+        let Ok(bytes) = arg.bytes.try_into() else { continue };
+        let address = CUdeviceptr::from_ne_bytes(bytes);
+        let is_pointer = arg.class == Class::Pointer || wanted == Some(Class::Pointer);
+        if is_pointer && address != 0 && !address::is_mapped(address) {
+            refuse_if_sure(kernel, index, address, stream)?;
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn refuse_if_sure(kernel: &Signature, index: usize, address: CUdeviceptr, stream: CUstream) -> Result<()> {
+    let Some(unusable) = address::unusable_in(stream, address) else {
+        return Ok(());
+    };
+    let what = unusable.description();
+    let cause = format!("argument {} of {kernel}, {address:#x}, is {what}; the GPU cannot read it", index + 1);
+    Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, unusable.fix()))
+}
