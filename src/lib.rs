@@ -20,3 +20,14 @@ pub mod image;
 #[cfg(feature = "cutil")]
 #[doc(hidden)]
 pub mod cutil;
+
+#[cfg(feature = "capi")]
+#[doc(hidden)]
+pub mod driver;
+
+#[cfg(feature = "capi")]
+mod params;
+
+#[cfg(any(feature = "capi", feature = "cutil"))]
+#[doc(hidden)]
+pub mod capi;

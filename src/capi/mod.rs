@@ -8,3 +8,6 @@ mod boundary;
 
 #[cfg(feature = "capi")]
 mod core;
+
+#[cfg(feature = "cutil")]
+pub mod cutil;

@@ -38,7 +38,9 @@ impl Unusable {
     pub fn fix(self) -> &'static str {
         match self {
             Self::Host => "use memory from cuMemAlloc, cuMemAllocManaged or cuMemAllocHost",
-            Self::Cut => "keep device addresses in a CUdeviceptr, never in an int, and set them with cuParamSetv",
+            Self::Cut => {
+                "keep device addresses in a CUdeviceptr, never in an int, and set them with cuParamSetv"
+            }
             Self::Dangling => "free device memory only after its last use, and check the allocation's result",
         }
     }

@@ -79,7 +79,8 @@ fn overrun(side: &str, at: CUdeviceptr, size: usize) -> Option<Error> {
     if size <= room {
         return None;
     }
-    let mut cause = format!("the copy is {size} bytes, but the {side} is an allocation of {} bytes", extent.size);
+    let mut cause =
+        format!("the copy is {size} bytes, but the {side} is an allocation of {} bytes", extent.size);
     if extent.offset > 0 {
         cause += &format!(", of which {room} lie after the address given");
     }

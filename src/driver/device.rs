@@ -66,7 +66,8 @@ pub(super) fn handle(ordinal: c_int) -> Result<CUdevice> {
     // SAFETY: the output is a live local.
     let code = unsafe { cuDeviceGet(&mut device, ordinal) };
     check_with(code, "cuDeviceGet", || {
-        let cause = format!("there is no device {ordinal}: the driver sees {}", counted(count as usize, "GPU"));
+        let cause =
+            format!("there is no device {ordinal}: the driver sees {}", counted(count as usize, "GPU"));
         Some(Error::new(code, cause, "count from 0; CUDA_VISIBLE_DEVICES hides and renumbers devices"))
     })?;
     Ok(device)

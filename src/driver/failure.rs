@@ -55,7 +55,9 @@ pub fn describe(code: CUresult) -> Description {
     let ask = |question: unsafe extern "C" fn(_, _) -> CUresult| {
         let mut text: *const c_char = null();
         // SAFETY: the driver writes a pointer to a static string, or fails; it is never unloaded.
-        unsafe { (question(code, &raw mut text) == CUDA_SUCCESS && !text.is_null()).then(|| CStr::from_ptr(text)) }
+        unsafe {
+            (question(code, &raw mut text) == CUDA_SUCCESS && !text.is_null()).then(|| CStr::from_ptr(text))
+        }
     };
     Description {
         name: ask(cuGetErrorName).unwrap_or(ours.name),

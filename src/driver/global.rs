@@ -45,7 +45,7 @@ pub unsafe fn attach(module: CUmodule, name: &CStr, data: &[u8]) -> Result<CUdev
         check(cuMemAlloc_v2(&mut buffer, data.len()), "cuMemAlloc")?;
         copy::to_device(buffer, data.as_ptr().cast(), data.len())
             .and_then(|()| copy::to_device(global, (&raw const buffer).cast(), POINTER_SIZE))
-            .inspect_err(|_| drop(cuMemFree_v2(buffer).result()))?;
+            .inspect_err(|_| _ = cuMemFree_v2(buffer))?;
     }
     Ok(buffer)
 }

@@ -55,7 +55,9 @@ fn loaded() -> String {
     let shown = |path: &std::path::Path| printable(path.as_os_str().as_encoded_bytes());
     // The link's target has the driver's version in its name.
     match path.canonicalize() {
-        Ok(real) if real != path => format!("the library loaded is {}, really {}", shown(&path), shown(&real)),
+        Ok(real) if real != path => {
+            format!("the library loaded is {}, really {}", shown(&path), shown(&real))
+        }
         _ => format!("the library loaded is {}", shown(&path)),
     }
 }

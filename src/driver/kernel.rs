@@ -48,7 +48,11 @@ impl Queries {
     /// # Safety
     /// `function` is alive.
     #[inline]
-    unsafe fn place(self, function: CUfunction, index: usize) -> std::result::Result<(usize, usize), CUresult> {
+    unsafe fn place(
+        self,
+        function: CUfunction,
+        index: usize,
+    ) -> std::result::Result<(usize, usize), CUresult> {
         let (mut offset, mut size) = (0, 0);
         // SAFETY: the outputs are live locals, and the caller's contract covers the function.
         unsafe { (self.param)(function, index, &mut offset, &mut size) }.result()?;
@@ -84,7 +88,11 @@ pub enum Count {
 /// # Safety
 /// `function` is alive.
 #[inline]
-pub unsafe fn with<T>(function: CUfunction, count: Count, mut act: impl FnMut(&Kernel) -> Result<T>) -> Result<T> {
+pub unsafe fn with<T>(
+    function: CUfunction,
+    count: Count,
+    mut act: impl FnMut(&Kernel) -> Result<T>,
+) -> Result<T> {
     // The cache is gone once the thread's destructors have run, as it is after `main`.
     let cached = CACHE.try_with(|cache| {
         let cache = cache.try_borrow().ok()?;
@@ -158,7 +166,8 @@ impl Kernel {
         let (queries, symbol, placed) = match asked {
             Some((queries, symbol, params)) => (Some(queries), symbol, Some(params)),
             None => {
-                let noted = module.and_then(|it| registry::with_notes(it, function, |notes| notes.symbol.clone()));
+                let noted =
+                    module.and_then(|it| registry::with_notes(it, function, |notes| notes.symbol.clone()));
                 (None, CString::new(noted.flatten().unwrap_or_default()).unwrap_or_default(), None)
             }
         };

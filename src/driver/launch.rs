@@ -20,7 +20,12 @@ const ON_STACK: usize = 128;
 /// # Safety
 /// `function` and `stream` are alive.
 #[inline]
-pub unsafe fn launch<'a>(function: CUfunction, shape: &Shape, stream: CUstream, args: impl Args<'a>) -> Result<()> {
+pub unsafe fn launch<'a>(
+    function: CUfunction,
+    shape: &Shape,
+    stream: CUstream,
+    args: impl Args<'a>,
+) -> Result<()> {
     let (mut on_stack, mut on_heap) = ([const { MaybeUninit::uninit() }; ON_STACK], Vec::new());
     let array: &mut [MaybeUninit<*mut c_void>] = if args.len() < ON_STACK {
         &mut on_stack

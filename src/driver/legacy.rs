@@ -28,7 +28,9 @@ pub unsafe fn set(function: CUfunction, offset: c_int, value: &[u8], setter: Set
     unsafe {
         let code = cuParamSetv(function, offset, value.as_ptr().cast_mut().cast(), value.len() as c_uint);
         check(code, "cuParamSetv")?;
-        with_notes(function, |notes| notes.staged.get_or_insert_default().write(offset as usize, value, setter))
+        with_notes(function, |notes| {
+            notes.staged.get_or_insert_default().write(offset as usize, value, setter)
+        })
     }
     .map(drop)
 }
@@ -101,11 +103,17 @@ unsafe fn check_shape(code: CUresult, call: &str, function: CUfunction, shape: &
 ///
 /// # Safety
 /// `function` and the stream are alive.
-pub unsafe fn launch_grid(function: CUfunction, width: c_int, height: c_int, stream: Option<CUstream>) -> Result<()> {
+pub unsafe fn launch_grid(
+    function: CUfunction,
+    width: c_int,
+    height: c_int,
+    stream: Option<CUstream>,
+) -> Result<()> {
     let noted = |notes: &mut Notes| (notes.staged.clone(), notes.block, notes.shared_bytes);
     // SAFETY: the caller's contract.
     let (staged, block, shared_bytes) = unsafe { with_notes(function, noted) }?.unwrap_or_default();
-    let shape = Shape { grid: [width as u32, height as u32, 1], block: block.unwrap_or([1; 3]), shared_bytes };
+    let shape =
+        Shape { grid: [width as u32, height as u32, 1], block: block.unwrap_or([1; 3]), shared_bytes };
     // With a block shape and no arguments on record, the program has forgotten them.
     let staged = staged.or_else(|| block.map(|_| Default::default()));
     let checked = |kernel: &Kernel| {

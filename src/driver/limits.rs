@@ -35,7 +35,12 @@ type Finding = Option<(String, String)>;
 ///
 /// # Safety
 /// `function` is alive.
-pub unsafe fn broken(code: CUresult, function: CUfunction, kernel: &Signature, shape: &Shape) -> Option<Error> {
+pub unsafe fn broken(
+    code: CUresult,
+    function: CUfunction,
+    kernel: &Signature,
+    shape: &Shape,
+) -> Option<Error> {
     if !matches!(code, CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) {
         return None;
     }
@@ -60,7 +65,8 @@ fn dimensions(what: &str, sizes: [u32; 3], limits: [Option<u64>; 3], fix: &str) 
     (0..3).find_map(|at| {
         let (axis, size, limit) = (AXES[at], u64::from(sizes[at]), limits[at]?);
         let cause = format!("the {what}'s {axis} is {size}, and must be from 1 to {limit}");
-        let zero_fix = "give unused axes as 1, round a division up, and skip the launch when there is no work";
+        let zero_fix =
+            "give unused axes as 1, round a division up, and skip the launch when there is no work";
         (size == 0 || size > limit).then(|| (cause, if size == 0 { zero_fix } else { fix }.into()))
     })
 }

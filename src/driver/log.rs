@@ -44,7 +44,8 @@ fn latest_remarks(log: &str, thread: &str, code: CUresult, call: &str) -> Option
     if !mentions(call, function) {
         return None;
     }
-    let mut remarks: Vec<_> = texts.take_while(|text| !text.starts_with("Returning ")).map(printable).collect();
+    let mut remarks: Vec<_> =
+        texts.take_while(|text| !text.starts_with("Returning ")).map(printable).collect();
     remarks.reverse();
     (!remarks.is_empty()).then(|| remarks.join("; "))
 }

@@ -86,8 +86,9 @@ fn by_source_name<T>(
         absent("give its exact, mangled symbol; source names work in modules from cudrv_module_load")
     })?;
     let symbol = &symbols[names::resolve(&name.to_string_lossy(), symbols.iter(), noun, label)?];
-    get(&CString::new(symbol.as_str()).unwrap_or_default())?
-        .ok_or_else(|| absent("it is in the file, but not visible: build without static, and link relocatable code"))
+    get(&CString::new(symbol.as_str()).unwrap_or_default())?.ok_or_else(|| {
+        absent("it is in the file, but not visible: build without static, and link relocatable code")
+    })
 }
 
 /// The module's kernels, from a driver of 12.4 or later.

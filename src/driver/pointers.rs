@@ -53,6 +53,7 @@ fn refuse_if_sure(kernel: &Signature, index: usize, address: CUdeviceptr, stream
         return Ok(());
     };
     let what = unusable.description();
-    let cause = format!("argument {} of {kernel}, {address:#x}, is {what}; the GPU cannot read it", index + 1);
+    let cause =
+        format!("argument {} of {kernel}, {address:#x}, is {what}; the GPU cannot read it", index + 1);
     Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, unusable.fix()))
 }

@@ -80,7 +80,8 @@ impl Registry {
     /// An equal source among the newest, so that loading one file over and over keeps one copy.
     fn share(&self, source: Source) -> Arc<Source> {
         let mut newest = self.by_age.values().rev().take(8).map(|handle| &self.modules[handle].source);
-        let twin = newest.find(|kept| (&kept.label, kept.sm, &kept.bytes) == (&source.label, source.sm, &source.bytes));
+        let twin = newest
+            .find(|kept| (&kept.label, kept.sm, &kept.bytes) == (&source.label, source.sm, &source.bytes));
         twin.cloned().unwrap_or_else(|| Arc::new(source))
     }
 }
@@ -118,7 +119,11 @@ pub fn source(module: CUmodule) -> Option<Arc<Source>> {
 }
 
 /// Reads or changes the notes on a function, if we loaded its module.
-pub fn with_notes<T>(module: CUmodule, function: CUfunction, visit: impl FnOnce(&mut Notes) -> T) -> Option<T> {
+pub fn with_notes<T>(
+    module: CUmodule,
+    function: CUfunction,
+    visit: impl FnOnce(&mut Notes) -> T,
+) -> Option<T> {
     let mut registry = lock(&REGISTRY);
     Some(visit(registry.modules.get_mut(&module.addr())?.functions.entry(function.addr()).or_default()))
 }

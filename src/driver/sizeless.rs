@@ -66,7 +66,8 @@ unsafe fn measure<'a>(start: *const u8) -> Option<&'a [u8]> {
             from_raw_parts(start.add(at), size).iter().rev().fold(0, |sum, &byte| sum << 8 | byte as usize)
         };
         // A table's offset, entry size and entry count, by their places in an ELF header.
-        let table_end = |offset, size, count| number(offset, 8).saturating_add(number(size, 2) * number(count, 2));
+        let table_end =
+            |offset, size, count| number(offset, 8).saturating_add(number(size, 2) * number(count, 2));
         let size = match text {
             [0x50, 0xed, 0x55, 0xba, ..] => number(6, 2).saturating_add(number(8, 8)),
             [0x7f, b'E', b'L', b'F', 2, ..] => table_end(32, 54, 56).max(table_end(40, 58, 60)),

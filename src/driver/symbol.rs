@@ -22,10 +22,14 @@ pub fn find(name: &str) -> Result<NonNull<c_void>> {
                 "the unversioned symbol {name} is an obsolete first version; \
                  in cuda.h, {name} is a macro for {second} or a later one"
             ),
-            format!("use CUDRV_SYMBOL_GET({name}, &pointer), which takes the version and the type from cuda.h"),
+            format!(
+                "use CUDRV_SYMBOL_GET({name}, &pointer), which takes the version and the type from cuda.h"
+            ),
         ));
     }
     loader::load().map_err(|why| diagnose(why.code(), name))?;
-    symbol::lookup(name)
-        .ok_or_else(|| Error { cause: installation::lacks(name), ..general(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) })
+    symbol::lookup(name).ok_or_else(|| Error {
+        cause: installation::lacks(name),
+        ..general(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)
+    })
 }

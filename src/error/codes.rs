@@ -43,9 +43,8 @@ impl Description {
 /// Describes any code.
 pub fn describe(code: CUresult) -> Description {
     let name = code.c_name().unwrap_or(Description::UNLISTED.name);
-    let mut fields = FIELDS
-        .split_inclusive(|&byte| byte == 0)
-        .filter_map(|field| CStr::from_bytes_with_nul(field).ok());
+    let mut fields =
+        FIELDS.split_inclusive(|&byte| byte == 0).filter_map(|field| CStr::from_bytes_with_nul(field).ok());
     while let (Some(number), Some(meaning), Some(fix)) = (fields.next(), fields.next(), fields.next()) {
         if number.to_string_lossy().parse() == Ok(code.0) {
             return Description { name, meaning, fix };
@@ -57,4 +56,26 @@ pub fn describe(code: CUresult) -> Description {
 /// Every code that cuda.h lists, with its name, in rising order.
 pub fn known_codes() -> impl Iterator<Item = (CUresult, &'static CStr)> {
     CUresult::known()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_code_of_the_snapshot_has_words_of_its_own() {
+        let snapshot: &[(u32, &CStr)] = include!("../raw/snapshot/codes.rs");
+        let mut meanings = std::collections::HashSet::from([Description::UNLISTED.meaning]);
+        for &(code, name) in snapshot {
+            let description = describe(CUresult(code));
+            assert_eq!(description.name, name);
+            assert!(meanings.insert(description.meaning) && !description.fix.is_empty(), "{name:?}");
+        }
+        assert_eq!(WORDS.iter().filter(|&&byte| byte == b'\n').count(), snapshot.len());
+    }
+
+    #[test]
+    fn any_other_code_is_described_too() {
+        assert_eq!(describe(CUresult(u32::MAX)), Description::UNLISTED);
+    }
 }

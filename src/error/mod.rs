@@ -26,11 +26,7 @@ impl Error {
     /// An error from its three parts.
     #[cold]
     pub fn new(code: CUresult, cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            code,
-            cause: cause.into(),
-            fix: fix.into(),
-        }
+        Self { code, cause: cause.into(), fix: fix.into() }
     }
 
     /// The `cause:` and `fix:` lines that a user reads, each ending in a newline.

@@ -44,6 +44,11 @@ pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
     let path = path.as_ref();
     let (file, size) = open_file(path)?;
+    read_opened(path, file, size)
+}
+
+/// As [`read_file`], given what [`open_file`] returned for `path`.
+pub fn read_opened(path: &Path, file: File, size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let capacity = usize::try_from(size + 1).unwrap_or(usize::MAX);
     if bytes.try_reserve_exact(capacity).is_err() {

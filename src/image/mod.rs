@@ -19,7 +19,7 @@ mod ptx;
 pub use arch::{Arch, CudaVersion, PtxVersion, Scope};
 pub use compression::Compression;
 pub use contents::{Contents, Global, Kernel};
-pub use file::{MAX_FILE_SIZE, open_file, read_file};
+pub use file::{MAX_FILE_SIZE, open_file, read_file, read_opened};
 pub use fit::Target;
 
 use std::borrow::Cow;

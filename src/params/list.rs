@@ -47,10 +47,7 @@ impl Params {
     /// The arguments.
     #[inline]
     pub fn args(&self) -> impl Args<'_> {
-        self.slots.iter().map(|(place, class)| Arg {
-            bytes: &self.values[place.clone()],
-            class: *class,
-        })
+        self.slots.iter().map(|(place, class)| Arg { bytes: &self.values[place.clone()], class: *class })
     }
 
     /// Lays out the parameter buffer for a kernel. The signature's offsets rule, because those of

@@ -12,8 +12,14 @@ use crate::raw::CUresult;
 /// Takes a failed check. `message` is the whole report, and lives until the handler returns.
 /// `exit_status` is the status that the macro asks to exit with, or -1 if it asks to go on.
 /// If the handler returns, the program goes on after the macro. In C++ it may throw.
-pub type cudrv_check_handler =
-    Option<unsafe extern "C-unwind" fn(code: CUresult, message: *const c_char, exit_status: c_int, user: *mut c_void)>;
+pub type cudrv_check_handler = Option<
+    unsafe extern "C-unwind" fn(
+        code: CUresult,
+        message: *const c_char,
+        exit_status: c_int,
+        user: *mut c_void,
+    ),
+>;
 
 static HANDLER: RwLock<(cudrv_check_handler, usize)> = RwLock::new((None, 0));
 
@@ -58,11 +64,11 @@ fn explanation(code: CUresult, since: c_uint, expression: &str) -> String {
     let take = |failure: &mut last_error::Failure| {
         // With CUDRV_CHECKED, a call inside a check has reported for itself.
         let repeated = std::mem::replace(&mut failure.reported, true);
-        if repeated { String::new() } else { failure.error.explanation() }
+        if repeated { "  (as reported above)\n".into() } else { failure.error.explanation() }
     };
     last_error::with_fresh(code, since, take)
         .or_else(|| {
-            last_error::set(driver::diagnose(code, expression));
+            let _ = last_error::set(driver::diagnose(code, expression));
             last_error::with_fresh(code, since, take)
         })
         .unwrap_or_default()

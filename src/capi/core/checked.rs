@@ -61,16 +61,28 @@ pub unsafe extern "C" fn cudrv_checked_module_get_global(
 
 /// `cuParamSeti`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_seti(function: CUfunction, offset: c_int, value: c_uint) -> CUresult {
+pub unsafe extern "C" fn cudrv_checked_param_seti(
+    function: CUfunction,
+    offset: c_int,
+    value: c_uint,
+) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Integer) })
+    export(|| unsafe {
+        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Integer)
+    })
 }
 
 /// `cuParamSetf`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_setf(function: CUfunction, offset: c_int, value: f32) -> CUresult {
+pub unsafe extern "C" fn cudrv_checked_param_setf(
+    function: CUfunction,
+    offset: c_int,
+    value: f32,
+) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Float) })
+    export(|| unsafe {
+        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Float)
+    })
 }
 
 /// `cuParamSetv`.
@@ -83,7 +95,12 @@ pub unsafe extern "C" fn cudrv_checked_param_setv(
 ) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe {
-        legacy::set(handle(function, "function")?, offset, bytes(value, size as usize, "value")?, Setter::Bytes)
+        legacy::set(
+            handle(function, "function")?,
+            offset,
+            bytes(value, size as usize, "value")?,
+            Setter::Bytes,
+        )
     })
 }
 
@@ -115,7 +132,11 @@ pub unsafe extern "C" fn cudrv_checked_func_set_shared_size(function: CUfunction
 
 /// `cuLaunchGrid`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_launch_grid(function: CUfunction, width: c_int, height: c_int) -> CUresult {
+pub unsafe extern "C" fn cudrv_checked_launch_grid(
+    function: CUfunction,
+    width: c_int,
+    height: c_int,
+) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, None) })
 }

@@ -4,9 +4,9 @@ use std::ffi::{c_char, c_int};
 
 use super::export;
 use crate::capi::boundary::text;
+use crate::driver;
 use crate::error::{Description, describe};
 use crate::raw::{CUDA_SUCCESS, CUresult};
-use crate::driver;
 
 fn description(code: c_int) -> Description {
     driver::describe(CUresult(code as u32))

@@ -38,7 +38,11 @@ pub unsafe extern "C" fn cudrv_jit_set(jit: *mut cudrv_jit, option: CUjit_option
 
 /// Reads an option that was set, as the last load left it: the driver answers in some.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_jit_get(jit: *const cudrv_jit, option: CUjit_option, value: *mut usize) -> CUresult {
+pub unsafe extern "C" fn cudrv_jit_get(
+    jit: *const cudrv_jit,
+    option: CUjit_option,
+    value: *mut usize,
+) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe {
         output(value, "value")?.write(input(jit, "jit")?.0.get(option)?);

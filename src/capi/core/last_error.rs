@@ -52,7 +52,8 @@ pub(super) fn set(error: Error) -> CUresult {
 
 /// Visits the last failure, if it has this code and came after the count stood at `since`.
 pub(super) fn with_fresh<T>(code: CUresult, since: u32, visit: impl FnOnce(&mut Failure) -> T) -> Option<T> {
-    let is_fresh = |serial: u32| serial.wrapping_sub(since) < cudrv_failure_count.load(Relaxed).wrapping_sub(since);
+    let is_fresh =
+        |serial: u32| serial.wrapping_sub(since) < cudrv_failure_count.load(Relaxed).wrapping_sub(since);
     with(|last| (last.error.code == code && is_fresh(last.serial)).then(|| visit(last))).flatten()
 }
 

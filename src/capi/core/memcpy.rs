@@ -8,14 +8,22 @@ use crate::raw::{CUdeviceptr, CUresult};
 
 /// `cuMemcpyHtoD`. Like the next two, it says after a failure which side was wrong, and how.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_memcpy_htod(destination: CUdeviceptr, source: *const c_void, size: usize) -> CUresult {
+pub unsafe extern "C" fn cudrv_memcpy_htod(
+    destination: CUdeviceptr,
+    source: *const c_void,
+    size: usize,
+) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe { copy::to_device(destination, host(source.cast_mut(), size, "source")?, size) })
 }
 
 /// `cuMemcpyDtoH`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_memcpy_dtoh(destination: *mut c_void, source: CUdeviceptr, size: usize) -> CUresult {
+pub unsafe extern "C" fn cudrv_memcpy_dtoh(
+    destination: *mut c_void,
+    source: CUdeviceptr,
+    size: usize,
+) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe { copy::to_host(host(destination, size, "destination")?, source, size) })
 }

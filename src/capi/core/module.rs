@@ -19,7 +19,11 @@ pub unsafe extern "C" fn cudrv_module_load(module: *mut CUmodule, path: *const c
 
 /// As `cudrv_module_load`, from `size` bytes. PTX need not end in a NUL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_module_load_data(module: *mut CUmodule, data: *const c_void, size: usize) -> CUresult {
+pub unsafe extern "C" fn cudrv_module_load_data(
+    module: *mut CUmodule,
+    data: *const c_void,
+    size: usize,
+) -> CUresult {
     // SAFETY: the header's contract.
     unsafe { cudrv_module_load_data_jit(module, data, size, &mut cudrv_jit::default()) }
 }
@@ -74,7 +78,8 @@ pub unsafe extern "C" fn cudrv_module_get_function(
 ) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe {
-        output(function, "function")?.write(lookup::function(handle(module, "module")?, text(name, "name")?)?);
+        output(function, "function")?
+            .write(lookup::function(handle(module, "module")?, text(name, "name")?)?);
         Ok(())
     })
 }

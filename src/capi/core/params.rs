@@ -47,7 +47,10 @@ unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], 
 
 /// Appends a device pointer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_params_push_pointer(params: *mut cudrv_params, value: CUdeviceptr) -> CUresult {
+pub unsafe extern "C" fn cudrv_params_push_pointer(
+    params: *mut cudrv_params,
+    value: CUdeviceptr,
+) -> CUresult {
     // SAFETY: the header's contract.
     unsafe { push(params, value.to_ne_bytes(), Class::Pointer) }
 }
@@ -131,7 +134,9 @@ pub unsafe extern "C" fn cudrv_params_push_bytes(
     alignment: usize,
 ) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { in_out(params, "params")?.0.push(bytes(value, size, "value")?, alignment, Class::Unknown) })
+    export(|| unsafe {
+        in_out(params, "params")?.0.push(bytes(value, size, "value")?, alignment, Class::Unknown)
+    })
 }
 
 /// Checks the list against the kernel, and gives its parameter buffer and size, as
