@@ -104,8 +104,8 @@ def macro_statements(source: str) -> Iterator[str]:
 
 
 def header_facts() -> list[str]:
-    headers = [Path("include/cudrv.h"), *sorted(Path("include/cutil").rglob("*_functions.h"))]
-    source = "".join(f'#include "{header}"\n' for header in headers if "sm_" not in header.name)
+    headers = [Path("include/cudrv.h"), *sorted(Path("include/cutil").glob("cudrv_*_functions.h"))]
+    source = "".join(f'#include "{header}"\n' for header in headers)
     unit = json.loads(clang(source, "-fsyntax-only", "-Xclang", "-ast-dump=json"))
     statements = "\n".join([*declaration_statements(unit), *macro_statements(source)])
     with tempfile.TemporaryDirectory() as folder:

@@ -4,7 +4,13 @@
 # A folder of the script's own, outside the checkout.
 work=$(mktemp -d) || exit
 failures=0
-trap 'status=$?; rm -rf "$work"; exit $((status || failures))' EXIT
+
+finish() {
+    local status=$?
+    rm -rf "$work"
+    exit $((status || failures))
+}
+trap finish EXIT
 
 # check NAME COMMAND...: the command runs in a subshell that stops at its first error.
 # Its output is shown only if it fails.

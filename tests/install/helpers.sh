@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Installs into a prefix outside the checkout, for the scripts beside this one.
+# shellcheck disable=SC2034 # they use the variables
 . tests/checks.sh
 
 sources=$PWD/tests/install
