@@ -261,7 +261,11 @@ fn plain_raster(mut words: Words, count: usize) -> Result<Vec<u8>> {
 /// Cuts the `count` samples out of a binary file whose maxval ends at `header_end`.
 fn binary_raster(mut content: Vec<u8>, header_end: usize, count: usize) -> Result<Vec<u8>> {
     let line = line_at(&content, header_end);
-    let start = header_end + raster_offset(&content[header_end..], count);
+    let mut start = header_end + raster_offset(&content[header_end..], count);
+    // Where lines end in LF, this one is no sample, even if the file is then too short.
+    if start == header_end + 1 && line > 1 && content[header_end..].starts_with(b"\r\n") {
+        start += 1;
+    }
     let windows_header = content[..start].ends_with(b"\r\n");
     content.drain(..start);
 

@@ -1,5 +1,9 @@
 /* The two variadic exports, which stable Rust cannot define. They only format. */
 
+#define _POSIX_C_SOURCE 200809L
+
+#include <langinfo.h>
+#include <locale.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -8,19 +12,35 @@
 
 #include "cudrv_shr_functions.h"
 
-/* In common/log.rs. A NULL text says that there is nothing to log, and is reported there. */
+/* In common/log.rs. It reports a NULL text as a format that failed. */
 int cudrv_cutil_log_sink(int mode, int error_number, const char *text, size_t length);
+
+/* vsnprintf, with a decimal point in every locale. */
+static int format_portably(char *text, size_t size, const char *format, va_list arguments) {
+    if (*nl_langinfo(RADIXCHAR) == '.') {
+        return vsnprintf(text, size, format, arguments);
+    }
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t own = uselocale(plain);
+    const int length = vsnprintf(text, size, format, arguments);
+    uselocale(own);
+    if (plain) {
+        freelocale(plain);
+    }
+    return length;
+}
 
 static int format_and_log(int mode, int error_number, const char *format, va_list arguments) {
     char line[512];
     va_list again;
     va_copy(again, arguments);
-    const int length = format ? vsnprintf(line, sizeof line, format, arguments) : -1;
+    const int length = format ? format_portably(line, sizeof line, format, arguments) : -1;
     const char *text = length < 0 ? NULL : line;
     char *long_line = NULL;
     if (length >= (int)sizeof line) {
-        long_line = malloc((size_t)length + 1);
-        text = long_line && vsnprintf(long_line, (size_t)length + 1, format, again) == length ? long_line : NULL;
+        const size_t size = (size_t)length + 1;
+        long_line = malloc(size);
+        text = long_line && format_portably(long_line, size, format, again) == length ? long_line : NULL;
     }
     va_end(again);
 

@@ -2,6 +2,7 @@
 
 mod characters;
 mod commas;
+mod decimal;
 mod general;
 mod number;
 mod scan;

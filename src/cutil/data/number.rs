@@ -1,6 +1,6 @@
 //! The types of number that files and options hold, in the notation of the C locale.
 
-use super::general;
+use super::{decimal, general};
 
 /// A number that can be read from text and written to it.
 pub trait Number: Copy {
@@ -27,8 +27,12 @@ macro_rules! fractional {
             const KIND: &str = $kind;
             const FRACTIONAL: bool = true;
 
-            #[inline]
+            #[inline(always)]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
+                match decimal::parse_short(text) {
+                    Some((number, len)) if !decimal::is_between_floats(number) => return Some((number as Self, len)),
+                    _ => {}
+                }
                 let (number, len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
                 let overflowed = number.is_infinite() && !text[len - 1].is_ascii_alphabetic();
                 (!overflowed).then_some((number, len))

@@ -1,0 +1,47 @@
+//! Timers, on a clock that the tests move.
+
+use std::collections::BTreeSet;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use cudrv_sys::cutil::timer::{self, Timer};
+
+use crate::assert_fails;
+
+#[test]
+fn intervals_add_up_until_a_reset() {
+    let zero = Instant::now();
+    let at = |milliseconds| zero + Duration::from_millis(milliseconds);
+    let mut timer = Timer::default();
+    assert_eq!((timer.value(at(5)), timer.average()), (0.0, 0.0));
+    timer.start(at(10));
+    timer.stop(at(14));
+    timer.start(at(20));
+    assert_eq!((timer.value(at(21)), timer.average()), (5.0, 4.0));
+    timer.stop(at(22));
+    assert_eq!((timer.value(at(99)), timer.average()), (6.0, 3.0));
+    timer.stop(at(23));
+    assert_eq!((timer.value(at(99)), timer.average()), (9.0, 3.0));
+    timer.start(at(30));
+    timer.reset(at(40));
+    assert_eq!((timer.value(at(47)), timer.average()), (7.0, 0.0));
+}
+
+#[test]
+fn racing_threads_get_handles_of_their_own() {
+    let work = || {
+        let handles: Vec<u32> = (0..500).map(|_| timer::create().unwrap()).collect();
+        for &handle in &handles {
+            timer::with(handle, Timer::start).unwrap();
+            timer::delete(handle).unwrap();
+        }
+        handles
+    };
+    let threads: Vec<_> = (0..8).map(|_| thread::spawn(work)).collect();
+    let handles: BTreeSet<u32> = threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect();
+    assert!(handles.into_iter().eq(1..=4_000));
+
+    assert_fails(timer::with(7, Timer::start), &["timer 7", "deleted"]);
+    assert_eq!(timer::delete(7), Ok(()));
+    assert_fails(timer::delete(0), &["timer 0"]);
+}
