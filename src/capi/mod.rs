@@ -10,4 +10,4 @@ mod boundary;
 mod core;
 
 #[cfg(feature = "cutil")]
-pub mod cutil;
+mod cutil;

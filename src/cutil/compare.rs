@@ -43,11 +43,7 @@ pub enum Tolerance {
 }
 
 /// The number of places at which two arrays do not match.
-pub fn mismatches<T: Measurable>(
-    reference: &[T],
-    data: &[T],
-    tolerance: Tolerance,
-) -> Result<usize> {
+pub fn mismatches<T: Measurable>(reference: &[T], data: &[T], tolerance: Tolerance) -> Result<usize> {
     let distances = reference.iter().zip(data).map(|(&a, &b)| a.distance(b));
     let matches = match tolerance {
         Tolerance::AtMost(epsilon) => {
@@ -64,11 +60,7 @@ pub fn mismatches<T: Measurable>(
 
 /// Whether mismatches are rarer than the fraction `threshold`; if that is 0, whether there is none.
 pub fn passes(mismatches: usize, len: usize, threshold: f32) -> bool {
-    if threshold == 0.0 {
-        mismatches == 0
-    } else {
-        (mismatches as f32) < len as f32 * threshold
-    }
+    if threshold == 0.0 { mismatches == 0 } else { (mismatches as f32) < len as f32 * threshold }
 }
 
 /// Whether the difference's L2 norm, relative to the reference's, is below `epsilon`.
@@ -89,9 +81,6 @@ fn checked(epsilon: f32) -> Result<f32> {
     if epsilon >= 0.0 {
         Ok(epsilon)
     } else {
-        Err(invalid(
-            format!("epsilon is {epsilon}"),
-            "pass a tolerance of 0 or more",
-        ))
+        Err(invalid(format!("epsilon is {epsilon}"), "pass a tolerance of 0 or more"))
     }
 }

@@ -28,48 +28,31 @@ pub fn within(path: &Path, mut error: Error) -> Error {
 }
 
 pub(super) fn unreadable(error: io::Error) -> Error {
-    invalid(
-        format!("cannot be read: {error}"),
-        "check the path, the working directory and the permissions",
-    )
+    invalid(format!("cannot be read: {error}"), "check the path, the working directory and the permissions")
 }
 
 pub(super) fn unwritable(error: io::Error) -> Error {
-    invalid(
-        format!("cannot be written: {error}"),
-        "check that its folder exists, is writable and has room",
-    )
+    invalid(format!("cannot be written: {error}"), "check that its folder exists, is writable and has room")
 }
 
 /// Opens a file and gives it to `parse`.
 pub(super) fn read<T>(path: &Path, parse: impl FnOnce(File) -> Result<T>) -> Result<T> {
-    File::open(path)
-        .map_err(unreadable)
-        .and_then(parse)
-        .map_err(|error| within(path, error))
+    File::open(path).map_err(unreadable).and_then(parse).map_err(|error| within(path, error))
 }
 
 /// Creates or empties a file and gives it to `fill`.
 pub(super) fn write(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> Result<()> {
-    File::create(path)
-        .and_then(fill)
-        .map_err(|error| within(path, unwritable(error)))
+    File::create(path).and_then(fill).map_err(|error| within(path, unwritable(error)))
 }
 
 /// Everything that is left in a file.
 pub(super) fn content(file: File) -> Result<Vec<u8>> {
     let metadata = file.metadata().map_err(unreadable)?;
-    let limit = if metadata.is_file() {
-        FILE_LIMIT
-    } else {
-        STREAM_LIMIT
-    };
+    let limit = if metadata.is_file() { FILE_LIMIT } else { STREAM_LIMIT };
     let mut bytes = Vec::new();
     if metadata.len() <= limit {
         reserve(&mut bytes, metadata.len() as usize)?;
-        file.take(limit + 1)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     }
     if metadata.len().max(bytes.len() as u64) > limit {
         return Err(invalid(
@@ -90,9 +73,7 @@ pub fn read_raw(path: &Path, size: usize) -> Result<Vec<u8>> {
             ));
         }
         let mut bytes = Vec::new();
-        file.take(size as u64)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
+        file.take(size as u64).read_to_end(&mut bytes).map_err(unreadable)?;
         if bytes.len() < size {
             return Err(invalid(
                 format!("has {} bytes, but {size} were asked for", bytes.len()),

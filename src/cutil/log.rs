@@ -22,12 +22,7 @@ pub struct Log {
 
 /// Locks the log, which keeps the messages of different threads whole and in one order.
 pub fn lock() -> MutexGuard<'static, Log> {
-    static LOG: Mutex<Log> = Mutex::new(Log {
-        name: None,
-        open: None,
-        begun: Vec::new(),
-        failed: false,
-    });
+    static LOG: Mutex<Log> = Mutex::new(Log { name: None, open: None, begun: Vec::new(), failed: false });
     LOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -61,10 +56,7 @@ impl Log {
     /// Appends to the master log, which all programs in a folder share.
     pub fn write_master(&mut self, text: &[u8]) -> Result<()> {
         let path = Path::new(MASTER_NAME);
-        self.report_once(
-            path,
-            open(path, true).and_then(|mut file| file.write_all(text)),
-        )
+        self.report_once(path, open(path, true).and_then(|mut file| file.write_all(text)))
     }
 
     /// Closes the log file.
@@ -85,9 +77,5 @@ impl Log {
 }
 
 fn open(path: &Path, append: bool) -> io::Result<File> {
-    if append {
-        OpenOptions::new().append(true).create(true).open(path)
-    } else {
-        File::create(path)
-    }
+    if append { OpenOptions::new().append(true).create(true).open(path) } else { File::create(path) }
 }

@@ -38,11 +38,7 @@ impl Image {
             [red, green, blue, ..] => [red, green, blue, 0],
             _ => [pixel[0], pixel[0], pixel[0], 0],
         }));
-        Ok(Self {
-            channels: RGBA,
-            samples,
-            ..*self
-        })
+        Ok(Self { channels: RGBA, samples, ..*self })
     }
 }
 
@@ -83,11 +79,7 @@ impl Sample for f32 {
     fn to_byte(self) -> u8 {
         let scaled = self * 255.0;
         // x86 converts whatever no `int` can hold to a value whose low byte is 0.
-        if scaled < i32::MAX as f32 {
-            scaled as i32 as u8
-        } else {
-            0
-        }
+        if scaled < i32::MAX as f32 { scaled as i32 as u8 } else { 0 }
     }
 }
 
@@ -97,27 +89,12 @@ pub fn sample_count(width: u32, height: u32, channels: usize) -> Result<usize> {
         .checked_mul(height as usize)
         .and_then(|pixels| pixels.checked_mul(channels))
         .filter(|&count| count > 0)
-        .ok_or_else(|| {
-            invalid(
-                format!("no image can be {width} x {height}"),
-                "correct the width and height",
-            )
-        })
+        .ok_or_else(|| invalid(format!("no image can be {width} x {height}"), "correct the width and height"))
 }
 
 /// Writes a binary PGM or PPM file from [`sample_count`] samples.
-pub fn save<T: Sample>(
-    path: &Path,
-    samples: &[T],
-    width: u32,
-    height: u32,
-    channels: usize,
-) -> Result<()> {
-    let (magic, kept) = if channels == GREY {
-        ("P5", GREY)
-    } else {
-        ("P6", RGB)
-    };
+pub fn save<T: Sample>(path: &Path, samples: &[T], width: u32, height: u32, channels: usize) -> Result<()> {
+    let (magic, kept) = if channels == GREY { ("P5", GREY) } else { ("P6", RGB) };
     file::write(path, |file| {
         let mut output = BufWriter::with_capacity(1 << 18, file);
         write!(output, "{magic}\n{width}\n{height}\n255\n")?;
@@ -127,10 +104,8 @@ pub fn save<T: Sample>(
             if kept == channels {
                 bytes.extend(run.iter().map(|sample| sample.to_byte()));
             } else {
-                bytes.extend(
-                    run.chunks_exact(RGBA)
-                        .flat_map(|pixel| [0, 1, 2].map(|at| pixel[at].to_byte())),
-                );
+                bytes
+                    .extend(run.chunks_exact(RGBA).flat_map(|pixel| [0, 1, 2].map(|at| pixel[at].to_byte())));
             }
             output.write_all(&bytes)?;
         }
@@ -145,25 +120,15 @@ pub fn load(path: &Path) -> Result<Image> {
 
 /// Reads the content of a PGM or PPM file, binary or plain.
 pub fn parse(content: Vec<u8>) -> Result<Image> {
-    let start = if content.starts_with(BYTE_ORDER_MARK) {
-        BYTE_ORDER_MARK.len()
-    } else {
-        0
-    };
-    let mut words = Words {
-        content: &content,
-        at: start,
-    };
+    let start = if content.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let mut words = Words { content: &content, at: start };
     let (channels, binary) = match words.next() {
         b"P2" => (GREY, false),
         b"P3" => (RGB, false),
         b"P5" => (GREY, true),
         b"P6" => (RGB, true),
         other => {
-            let cause = format!(
-                "it begins with {}, not with P5, P6, P2 or P3",
-                quoted(other)
-            );
+            let cause = format!("it begins with {}, not with P5, P6, P2 or P3", quoted(other));
             return Err(words.fault(cause, "convert the image to PGM or PPM"));
         }
     };
@@ -181,12 +146,7 @@ pub fn parse(content: Vec<u8>) -> Result<Image> {
     } else {
         plain_raster(words, count)?
     };
-    Ok(Image {
-        width,
-        height,
-        channels,
-        samples,
-    })
+    Ok(Image { width, height, channels, samples })
 }
 
 /// The words of a header or of a plain raster.
@@ -200,38 +160,24 @@ impl<'a> Words<'a> {
     fn next(&mut self) -> &'a [u8] {
         self.at += filler_len(&self.content[self.at..]);
         let rest = &self.content[self.at..];
-        let len = rest
-            .iter()
-            .take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'#')
-            .count();
+        let len = rest.iter().take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'#').count();
         self.at += len;
         &rest[..len]
     }
 
     fn number(&mut self, what: &str, least: u32, most: u32) -> Result<u32> {
         let word = self.next();
-        u32::parse(word)
-            .filter(|number| (least..=most).contains(number))
-            .ok_or_else(|| match word {
-                b"" => self.fault(
-                    format!("it ends where {what} should be"),
-                    "get the whole file",
-                ),
-                _ => self.fault(
-                    format!(
-                        "{what} is {}, not a number from {least} to {most}",
-                        quoted(word)
-                    ),
-                    "correct it, or save the image again",
-                ),
-            })
+        u32::parse(word).filter(|number| (least..=most).contains(number)).ok_or_else(|| match word {
+            b"" => self.fault(format!("it ends where {what} should be"), "get the whole file"),
+            _ => self.fault(
+                format!("{what} is {}, not a number from {least} to {most}", quoted(word)),
+                "correct it, or save the image again",
+            ),
+        })
     }
 
     fn fault(&self, cause: String, fix: &str) -> Error {
-        invalid(
-            format!("line {}: {cause}", line_at(self.content, self.at)),
-            fix,
-        )
+        invalid(format!("line {}: {cause}", line_at(self.content, self.at)), fix)
     }
 }
 
@@ -278,10 +224,7 @@ fn binary_raster(mut content: Vec<u8>, header_end: usize, count: usize) -> Resul
             }
             pair
         });
-        if !content
-            .get(count..)
-            .is_some_and(|rest| rest.trim_ascii().is_empty())
-        {
+        if !content.get(count..).is_some_and(|rest| rest.trim_ascii().is_empty()) {
             return Err(invalid(
                 format!("after line {line}: a conversion of line ends has damaged the pixels"),
                 "copy the file again, as binary",
@@ -290,10 +233,7 @@ fn binary_raster(mut content: Vec<u8>, header_end: usize, count: usize) -> Resul
     }
     if content.len() < count {
         return Err(invalid(
-            format!(
-                "line {line}: the header promises {count} bytes of pixels, but {} follow",
-                content.len()
-            ),
+            format!("line {line}: the header promises {count} bytes of pixels, but {} follow", content.len()),
             "get the whole file, or correct its width and height",
         ));
     }
@@ -303,11 +243,8 @@ fn binary_raster(mut content: Vec<u8>, header_end: usize, count: usize) -> Resul
 
 /// Whether the first `count` bytes hold a CRLF, and no line feed anywhere lacks its CR.
 fn has_only_crlf(raster: &[u8], count: usize) -> bool {
-    let mut feeds = (0..raster.len())
-        .filter(|&at| raster[at] == b'\n')
-        .peekable();
-    feeds.peek().is_some_and(|&first| first <= count)
-        && feeds.all(|at| raster[..at].ends_with(b"\r"))
+    let mut feeds = (0..raster.len()).filter(|&at| raster[at] == b'\n').peekable();
+    feeds.peek().is_some_and(|&first| first <= count) && feeds.all(|at| raster[..at].ends_with(b"\r"))
 }
 
 /// How far after the maxval the samples begin.
@@ -318,11 +255,7 @@ fn raster_offset(rest: &[u8], count: usize) -> usize {
     let spare = rest.len().saturating_sub(count);
     let filler = &rest[..filler_len(&rest[..spare])];
     let Some(line_end) = filler.iter().position(|&byte| byte == b'\n') else {
-        return if filler.len() == spare {
-            spare.max(1).min(rest.len())
-        } else {
-            1
-        };
+        return if filler.len() == spare { spare.max(1).min(rest.len()) } else { 1 };
     };
     let after_line = line_end + 1;
     if rest[after_line + count..].trim_ascii().is_empty() {

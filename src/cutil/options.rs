@@ -13,14 +13,9 @@ pub struct Given<'a> {
 /// The last option of this name among the words after the program's own. Other words are skipped.
 pub fn find<'a>(words: impl IntoIterator<Item = &'a [u8]>, name: &[u8]) -> Option<Given<'a>> {
     let options = words.into_iter().filter_map(|word| {
-        let option = word
-            .strip_prefix(b"--")
-            .or_else(|| word.strip_prefix(b"-"))?;
+        let option = word.strip_prefix(b"--").or_else(|| word.strip_prefix(b"-"))?;
         let mut halves = option.splitn(2, |&byte| byte == b'=');
-        Some(Given {
-            name: halves.next()?,
-            value: halves.next(),
-        })
+        Some(Given { name: halves.next()?, value: halves.next() })
     });
     options.filter(|option| option.name == name).last()
 }
@@ -44,19 +39,10 @@ impl<'a> Given<'a> {
         let Some(value) = self.value else {
             return Ok(None);
         };
-        let digits = if value.is_empty() {
-            b"0"
-        } else {
-            value.trim_ascii_start()
-        };
+        let digits = if value.is_empty() { b"0" } else { value.trim_ascii_start() };
         T::parse(digits).map(Some).ok_or_else(|| {
             invalid(
-                format!(
-                    "-{} is {}, which is not {}",
-                    printable(self.name),
-                    quoted(value),
-                    T::KIND
-                ),
+                format!("-{} is {}, which is not {}", printable(self.name), quoted(value), T::KIND),
                 "correct the option; until then it is ignored",
             )
         })

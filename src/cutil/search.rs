@@ -41,14 +41,8 @@ pub fn in_sdk_tree(file: &OsStr, executable: Option<&Path>) -> Option<PathBuf> {
 /// at or above the working directory, shallowest first. The result is relative.
 pub fn under_ancestor(root: &OsStr, name: &OsStr, accept: fn(&Path) -> bool) -> Option<PathBuf> {
     let here = env::current_dir().ok()?;
-    let levels = here
-        .ancestors()
-        .position(|folder| folder.file_name() == Some(root))?;
-    let top = if levels == 0 {
-        ".".into()
-    } else {
-        vec![".."; levels].join("/")
-    };
+    let levels = here.ancestors().position(|folder| folder.file_name() == Some(root))?;
+    let top = if levels == 0 { ".".into() } else { vec![".."; levels].join("/") };
 
     let mut folders = VecDeque::from([PathBuf::from(top)]);
     while let Some(folder) = folders.pop_front() {
@@ -68,10 +62,7 @@ pub fn under_ancestor(root: &OsStr, name: &OsStr, accept: fn(&Path) -> bool) -> 
 }
 
 fn sample_name(executable: &Path) -> Option<&OsStr> {
-    if executable
-        .extension()
-        .is_some_and(|extension| extension == "exe")
-    {
+    if executable.extension().is_some_and(|extension| extension == "exe") {
         executable.file_stem()
     } else {
         executable.file_name()
@@ -79,10 +70,7 @@ fn sample_name(executable: &Path) -> Option<&OsStr> {
 }
 
 fn first_holding(file: &OsStr, folders: Vec<PathBuf>) -> Option<PathBuf> {
-    folders
-        .iter()
-        .map(|folder| inside(folder, file))
-        .find(|path| path.exists())
+    folders.iter().map(|folder| inside(folder, file)).find(|path| path.exists())
 }
 
 /// Unlike `Path::join`, keeps the folder before a name that begins with a slash.

@@ -41,11 +41,7 @@ impl Timer {
 
     /// The milliseconds of all intervals, the open one included.
     pub fn value(&self, now: Instant) -> f32 {
-        let open = if self.running {
-            self.since_start(now)
-        } else {
-            Duration::ZERO
-        };
+        let open = if self.running { self.since_start(now) } else { Duration::ZERO };
         milliseconds(self.total + open)
     }
 
@@ -70,23 +66,16 @@ struct Timers {
 }
 
 fn timers() -> MutexGuard<'static, Timers> {
-    static TIMERS: Mutex<Timers> = Mutex::new(Timers {
-        live: BTreeMap::new(),
-        last_handle: 0,
-        laps: [None; 3],
-    });
+    static TIMERS: Mutex<Timers> =
+        Mutex::new(Timers { live: BTreeMap::new(), last_handle: 0, laps: [None; 3] });
     TIMERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Makes a stopped timer. Handles count up from 1 and are never reused.
 pub fn create() -> Result<u32> {
     let mut timers = timers();
-    let handle = (timers.last_handle.checked_add(1)).ok_or_else(|| {
-        invalid(
-            "all timer handles are used up",
-            "reuse timers with cutResetTimer",
-        )
-    })?;
+    let handle = (timers.last_handle.checked_add(1))
+        .ok_or_else(|| invalid("all timer handles are used up", "reuse timers with cutResetTimer"))?;
     timers.last_handle = handle;
     timers.live.insert(handle, Timer::default());
     Ok(handle)
@@ -105,10 +94,7 @@ pub fn delete(handle: u32) -> Result<()> {
 /// Calls `action` with a timer and the time.
 pub fn with<T>(handle: u32, action: impl FnOnce(&mut Timer, Instant) -> T) -> Result<T> {
     let mut timers = timers();
-    let timer = timers
-        .live
-        .get_mut(&handle)
-        .ok_or_else(|| unknown(handle))?;
+    let timer = timers.live.get_mut(&handle).ok_or_else(|| unknown(handle))?;
     Ok(action(timer, Instant::now()))
 }
 

@@ -59,7 +59,9 @@ fn numbers_read_as_strtof_and_strtod() {
         let halfway = (f64::from(value) + f64::from(value.next_up())) / 2.0;
         let plain = (rng.f64() - 0.5) * 10f64.powi(rng.i32(-5..11));
         let places = rng.usize(..20);
-        for word in [format!("{halfway:.places$e}"), format!("{plain:.places$}"), format!("{plain:.0}.E+0{places}")] {
+        for word in
+            [format!("{halfway:.places$e}"), format!("{plain:.places$}"), format!("{plain:.0}.E+0{places}")]
+        {
             let c_word = CString::new(word.as_str()).unwrap();
             // SAFETY: a C string, and no end pointer is asked for.
             let (float, double) = unsafe {
@@ -67,7 +69,11 @@ fn numbers_read_as_strtof_and_strtod() {
             };
             // The end of a text takes another path than its middle.
             for text in [format!("{word:50}"), word.clone()] {
-                assert_eq!(f32::parse_prefix(text.as_bytes()).map(|(number, len)| (number.to_bits(), len)), Some((float.to_bits(), word.len())), "{word}");
+                assert_eq!(
+                    f32::parse_prefix(text.as_bytes()).map(|(number, len)| (number.to_bits(), len)),
+                    Some((float.to_bits(), word.len())),
+                    "{word}"
+                );
                 assert_eq!(f64::parse_prefix(text.as_bytes()), Some((double, word.len())), "{word}");
             }
         }
@@ -78,7 +84,8 @@ fn numbers_read_as_strtof_and_strtod() {
 fn what_follows_a_word_does_not_change_it() {
     let mut rng = Rng::with_seed(5);
     for _ in 0..100_000 {
-        let word: Vec<u8> = (0..rng.usize(..22)).map(|_| *rng.choice(b"00011155599..-+eE:/\xb9").unwrap()).collect();
+        let word: Vec<u8> =
+            (0..rng.usize(..22)).map(|_| *rng.choice(b"00011155599..-+eE:/\xb9").unwrap()).collect();
         let padded = [&word[..], &[b' '; 50]].concat();
         assert_eq!(f64::parse_prefix(&padded), f64::parse_prefix(&word), "{}", word.escape_ascii());
     }

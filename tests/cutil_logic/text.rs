@@ -93,7 +93,8 @@ fn a_long_text_reads_as_a_short_one() {
         let values: Vec<f32> = (0..40_000).map(|_| rng.i32(-9999..9999) as f32 / 4.0).collect();
         let mut text = String::new();
         for value in &values {
-            let separator = separators.get(seed as usize).unwrap_or(&separators[rng.usize(..separators.len())]);
+            let separator =
+                separators.get(seed as usize).unwrap_or(&separators[rng.usize(..separators.len())]);
             text += &format!("{value:.2}{separator}");
         }
         assert_eq!(floats(&text).unwrap(), values, "seed {seed}");
@@ -110,7 +111,8 @@ fn a_long_text_reads_as_a_short_one() {
 fn random_text_fails_with_a_line_or_gives_no_more_values_than_it_has_digits() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..50_000 {
-        let text: Vec<u8> = (0..rng.usize(..12)).map(|_| *rng.choice(b"0115.,,; \r\n#/%\"e-\xff\xfe").unwrap()).collect();
+        let text: Vec<u8> =
+            (0..rng.usize(..12)).map(|_| *rng.choice(b"0115.,,; \r\n#/%\"e-\xff\xfe").unwrap()).collect();
         match floats(&text) {
             Ok(values) => assert!(values.len() <= text.iter().filter(|byte| byte.is_ascii_digit()).count()),
             Err(error) => assert!(error.cause.starts_with("line ")),

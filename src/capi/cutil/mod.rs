@@ -10,16 +10,11 @@
 //! before that, and an output can be written. Outputs are written only on success.
 
 // These two only forward to `common`, under the contract above.
-#[allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+#[allow(unsafe_op_in_unsafe_fn)]
 mod cut;
-#[allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+#[allow(unsafe_op_in_unsafe_fn)]
 mod shr;
 
 mod common;
 mod cores;
 mod threads;
-
-pub use cores::*;
-pub use cut::*;
-pub use shr::*;
-pub use threads::*;

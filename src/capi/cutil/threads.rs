@@ -12,19 +12,11 @@ use crate::error::Result;
 pub type CUTThread = libc::pthread_t;
 
 /// What a thread runs.
-#[allow(non_camel_case_types)]
 pub type CUT_THREADROUTINE = Option<extern "C" fn(*mut c_void) -> *mut c_void>;
 
 /// Runs `routine(data)` in a new thread, and gives that thread, or 0 on failure.
-///
-/// # Safety
-///
-/// `data` is whatever `routine` needs, NULL included.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutStartThread(
-    routine: CUT_THREADROUTINE,
-    data: *mut c_void,
-) -> CUTThread {
+pub unsafe extern "C" fn cutStartThread(routine: CUT_THREADROUTINE, data: *mut c_void) -> CUTThread {
     let started = attempt("cutStartThread", || {
         let routine = routine.ok_or_else(|| null("routine"))?;
         let mut thread = 0;
@@ -35,11 +27,7 @@ pub unsafe extern "C" fn cutStartThread(
     started.unwrap_or(0)
 }
 
-/// Waits for a thread to end.
-///
-/// # Safety
-///
-/// `thread` is 0 or from `cutStartThread`, and has not been waited for.
+/// Waits for a thread to end. Once that is done, no function may be given the thread again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutEndThread(thread: CUTThread) {
     // SAFETY: the caller's contract.
@@ -47,23 +35,13 @@ pub unsafe extern "C" fn cutEndThread(thread: CUTThread) {
 }
 
 /// Asks a thread to end, with `pthread_cancel`, and does not wait for it.
-///
-/// # Safety
-///
-/// As for `cutEndThread`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutDestroyThread(thread: CUTThread) {
     // SAFETY: the caller's contract.
-    attempt("cutDestroyThread", || {
-        check(unsafe { libc::pthread_cancel(started(thread)?) })
-    });
+    attempt("cutDestroyThread", || check(unsafe { libc::pthread_cancel(started(thread)?) }));
 }
 
-/// Waits for `num` threads to end.
-///
-/// # Safety
-///
-/// `threads` is NULL or holds `num` threads, each as for `cutEndThread`.
+/// As `cutEndThread`, for `num` threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutWaitForThreads(threads: *const CUTThread, num: c_int) {
     attempt("cutWaitForThreads", || {
@@ -83,10 +61,7 @@ unsafe fn join(thread: CUTThread) -> Result<()> {
 
 fn started(thread: CUTThread) -> Result<CUTThread> {
     match thread {
-        0 => Err(invalid(
-            "the thread is 0",
-            "pass a thread that cutStartThread started",
-        )),
+        0 => Err(invalid("the thread is 0", "pass a thread that cutStartThread started")),
         _ => Ok(thread),
     }
 }

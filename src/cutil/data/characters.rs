@@ -19,8 +19,7 @@ pub fn write_characters(path: &Path, values: &[u8]) -> Result<()> {
 pub fn parse_characters(mut content: Vec<u8>) -> Vec<u8> {
     let text = content.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&content);
     let body = match text {
-        [b'#', b' ', 0 | b'0', b'\n', body @ ..]
-        | [b'#', b' ', 0 | b'0', b'\r', b'\n', body @ ..] => body,
+        [b'#', b' ', 0 | b'0', b'\n', body @ ..] | [b'#', b' ', 0 | b'0', b'\r', b'\n', body @ ..] => body,
         _ => text,
     };
     // Where the writer's layout is intact, the values that are whitespace can be told too.

@@ -2,10 +2,7 @@
 
 /// Whether a word with commas in it is also how some country writes a single number.
 pub fn could_be_one_number(word: &[u8], fractional: bool) -> bool {
-    let word = word
-        .strip_prefix(b"-")
-        .or(word.strip_prefix(b"+"))
-        .unwrap_or(word);
+    let word = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
     let (whole, fraction) = split(word, b'.');
     if is_grouped(whole, b',') && fraction.is_none_or(is_fraction) {
         return true;
@@ -38,9 +35,6 @@ fn is_grouped(text: &[u8], mark: u8) -> bool {
 /// What may follow a decimal mark: digits, and perhaps an exponent.
 fn is_fraction(text: &[u8]) -> bool {
     let (digits, exponent) = split(text, b'e');
-    let is_exponent = |text: &[u8]| {
-        text.iter()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'))
-    };
+    let is_exponent = |text: &[u8]| text.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-'));
     is_digits(digits) && exponent.is_none_or(is_exponent)
 }

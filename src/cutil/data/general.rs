@@ -64,7 +64,8 @@ fn round_quickly(magnitude: f64) -> Option<(u32, i32)> {
 #[cold]
 fn round_exactly(magnitude: f64) -> (u32, i32) {
     let text = format!("{magnitude:.5e}").replace('.', "");
-    let parts = text.split_once('e').and_then(|(digits, exponent)| digits.parse().ok().zip(exponent.parse().ok()));
+    let parts =
+        text.split_once('e').and_then(|(digits, exponent)| digits.parse().ok().zip(exponent.parse().ok()));
     parts.expect("a finite number prints as digits and an exponent")
 }
 
@@ -93,7 +94,8 @@ fn lay_out(digits: u32, exponent: i32, text: &mut Vec<u8>) {
 /// Six digits as the bytes of an integer, the first one lowest.
 #[inline]
 fn one_a_byte(digits: u32) -> u64 {
-    let pairs = u64::from(digits / 10_000) | u64::from(digits / 100 % 100) << 16 | u64::from(digits % 100) << 32;
+    let pairs =
+        u64::from(digits / 10_000) | u64::from(digits / 100 % 100) << 16 | u64::from(digits % 100) << 32;
     // Below 100, multiplying by 103 / 2^10 divides by ten.
     let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f;
     tens | (pairs - tens * 10) << 8

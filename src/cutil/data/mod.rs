@@ -27,12 +27,7 @@ pub fn write_numbers<T: Number>(path: &Path, values: &[T], epsilon: T) -> Result
     write(path, values, epsilon, T::append_to)
 }
 
-fn write<T: Copy>(
-    path: &Path,
-    values: &[T],
-    epsilon: T,
-    append: impl Fn(T, &mut Vec<u8>),
-) -> Result<()> {
+fn write<T: Copy>(path: &Path, values: &[T], epsilon: T, append: impl Fn(T, &mut Vec<u8>)) -> Result<()> {
     const VALUES_PER_WRITE: usize = 1 << 15;
     file::write(path, |mut file| {
         let mut text = b"# ".to_vec();

@@ -30,7 +30,9 @@ macro_rules! fractional {
             #[inline(always)]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
                 match decimal::parse_short(text) {
-                    Some((number, len)) if !decimal::is_between_floats(number) => return Some((number as Self, len)),
+                    Some((number, len)) if !decimal::is_between_floats(number) => {
+                        return Some((number as Self, len));
+                    }
                     _ => {}
                 }
                 let (number, len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
@@ -77,9 +79,7 @@ fn whole_prefix(text: &[u8]) -> Option<(i64, usize)> {
     let start = usize::from(matches!(first, b'-' | b'+'));
     let (mut magnitude, mut end) = (0i64, start);
     while let Some(digit @ b'0'..=b'9') = text.get(end) {
-        magnitude = magnitude
-            .checked_mul(10)?
-            .checked_add((digit - b'0').into())?;
+        magnitude = magnitude.checked_mul(10)?.checked_add((digit - b'0').into())?;
         end += 1;
     }
     (end > start).then_some((if first == b'-' { -magnitude } else { magnitude }, end))

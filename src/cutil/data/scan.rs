@@ -12,9 +12,7 @@ use crate::error::{Error, Result};
 const PIECE: usize = 1 << 18;
 
 /// What a spreadsheet saves for a cell with no value. Skipped as a comment, it would shift the rest.
-const CELL_ERRORS: [&[u8]; 7] = [
-    b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NAME?", b"#NULL!",
-];
+const CELL_ERRORS: [&[u8]; 7] = [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NAME?", b"#NULL!"];
 
 /// Reads all numbers of a text.
 pub fn parse_numbers<T: Number>(mut input: impl Read) -> Result<Vec<T>> {
@@ -25,11 +23,7 @@ pub fn parse_numbers<T: Number>(mut input: impl Read) -> Result<Vec<T>> {
     loop {
         let carried = text.len();
         let wanted = (PIECE - carried).next_multiple_of(2);
-        let got = input
-            .by_ref()
-            .take(wanted as u64)
-            .read_to_end(&mut text)
-            .map_err(unreadable)?;
+        let got = input.by_ref().take(wanted as u64).read_to_end(&mut text).map_err(unreadable)?;
         if std::mem::take(&mut first) {
             utf16 = utf16_decoder(&text);
         }
@@ -58,14 +52,11 @@ fn utf16_decoder(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
 /// Turns the UTF-16 from `start` on into ASCII. Other characters can only be in comments.
 fn narrow(text: &mut Vec<u8>, start: usize, decode: fn([u8; 2]) -> u16) {
     let wide = text.split_off(start);
-    text.extend(
-        wide.chunks(2)
-            .map(|pair| match pair.try_into().map(decode) {
-                Ok(ascii @ ..0x80) => ascii as u8,
-                Ok(0xfeff) => b' ',
-                _ => b'?',
-            }),
-    );
+    text.extend(wide.chunks(2).map(|pair| match pair.try_into().map(decode) {
+        Ok(ascii @ ..0x80) => ascii as u8,
+        Ok(0xfeff) => b' ',
+        _ => b'?',
+    }));
 }
 
 /// What the current line has held last.
@@ -104,10 +95,7 @@ impl<T: Number> Scanner<T> {
 
     /// The last place at which `text` can be cut without cutting a word.
     fn last_boundary(&self, text: &[u8]) -> Result<usize> {
-        if let Some(at) = text
-            .iter()
-            .rposition(|&byte| is_space(byte) || byte == b';')
-        {
+        if let Some(at) = text.iter().rposition(|&byte| is_space(byte) || byte == b';') {
             Ok(at + 1)
         } else if text.len() < PIECE {
             Ok(0)
@@ -115,38 +103,24 @@ impl<T: Number> Scanner<T> {
             Ok(text.len())
         } else {
             let comma = text.iter().rposition(|&byte| byte == b',');
-            comma
-                .map(|at| at + 1)
-                .ok_or_else(|| self.not_a_number(text))
+            comma.map(|at| at + 1).ok_or_else(|| self.not_a_number(text))
         }
     }
 
     fn scan(&mut self, text: &[u8]) -> Result<()> {
         reserve(&mut self.values, text.len() / 2 + 1)?;
-        let mut at = if self.last == Last::Comment {
-            line_len(text)
-        } else {
-            0
-        };
+        let mut at = if self.last == Last::Comment { line_len(text) } else { 0 };
         while let Some(&byte) = text.get(at) {
             at += match byte {
                 b' ' => 1,
                 b'\n' | b'\r' => {
-                    let after_cr = if at == 0 {
-                        self.after_cr
-                    } else {
-                        text[at - 1] == b'\r'
-                    };
+                    let after_cr = if at == 0 { self.after_cr } else { text[at - 1] == b'\r' };
                     self.line += u64::from(byte == b'\r' || !after_cr);
                     self.last = Last::Nothing;
                     1
                 }
                 b',' | b';' => {
-                    self.last = if self.last == Last::Value {
-                        Last::Separator
-                    } else {
-                        Last::EmptyField
-                    };
+                    self.last = if self.last == Last::Value { Last::Separator } else { Last::EmptyField };
                     1
                 }
                 _ => self.word(&text[at..], at > 0 && text[at - 1] == b',')?,
@@ -199,12 +173,8 @@ impl<T: Number> Scanner<T> {
             return Ok(line_len(rest));
         }
         let word = first_word(rest);
-        let in_quotes = word
-            .strip_prefix(b"\"")
-            .and_then(|word| word.strip_suffix(b"\""));
-        let value = in_quotes
-            .and_then(T::parse)
-            .ok_or_else(|| self.not_a_number(rest))?;
+        let in_quotes = word.strip_prefix(b"\"").and_then(|word| word.strip_suffix(b"\""));
+        let value = in_quotes.and_then(T::parse).ok_or_else(|| self.not_a_number(rest))?;
         self.push(value).map(|()| word.len())
     }
 
@@ -216,9 +186,7 @@ impl<T: Number> Scanner<T> {
 
     /// Notes what the word that `rest` begins with says about the commas of this text.
     fn weigh_commas(&mut self, rest: &[u8]) {
-        let mut word = until(rest, |byte| {
-            is_space(byte) || matches!(byte, b';' | b'#' | b'/')
-        });
+        let mut word = until(rest, |byte| is_space(byte) || matches!(byte, b';' | b'#' | b'/'));
         while let [start @ .., b','] = word {
             word = start;
         }
@@ -229,7 +197,10 @@ impl<T: Number> Scanner<T> {
             self.commas_separate = true;
         } else if self.doubt.is_none() {
             self.doubt = Some(self.fault(
-                format!("{} is ambiguous: a comma may be a decimal comma, mark thousands or separate values", quoted(word)),
+                format!(
+                    "{} is ambiguous: a comma may be a decimal comma, mark thousands or separate values",
+                    quoted(word)
+                ),
                 "write numbers as 1234.5, and put a space after each comma between values",
             ));
         }
@@ -245,11 +216,7 @@ impl<T: Number> Scanner<T> {
     #[cold]
     fn not_a_number(&self, rest: &[u8]) -> Error {
         let word = until(rest, |byte| is_space(byte) || byte == b';');
-        let word = if word.starts_with(b"\"") {
-            word
-        } else {
-            first_word(word)
-        };
+        let word = if word.starts_with(b"\"") { word } else { first_word(word) };
         self.fault(
             format!("{} is not {}", quoted(word), T::KIND),
             "correct the value, or put # before text that is no data",
@@ -267,10 +234,7 @@ fn has_comment_mark(rest: &[u8]) -> bool {
 }
 
 fn until(text: &[u8], ends: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text
-        .iter()
-        .position(|&byte| ends(byte))
-        .unwrap_or(text.len())]
+    &text[..text.iter().position(|&byte| ends(byte)).unwrap_or(text.len())]
 }
 
 fn first_word(text: &[u8]) -> &[u8] {

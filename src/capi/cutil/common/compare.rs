@@ -28,26 +28,13 @@ pub enum Report {
 
 unsafe fn slices<'a, T>((reference, data, len): Arrays<T>) -> Result<(&'a [T], &'a [T])> {
     // SAFETY: the caller's contract.
-    unsafe {
-        Ok((
-            array(reference, len as usize, "reference")?,
-            array(data, len as usize, "data")?,
-        ))
-    }
+    unsafe { Ok((array(reference, len as usize, "reference")?, array(data, len as usize, "data")?)) }
 }
 
 /// `cutComparef` and the other exact comparisons.
 pub unsafe fn exactly<T: Measurable>(function: &str, arrays: Arrays<T>) -> bool {
     // SAFETY: the caller's contract.
-    unsafe {
-        within(
-            function,
-            arrays,
-            Tolerance::AtMost(0.0),
-            0.0,
-            Report::Silent,
-        )
-    }
+    unsafe { within(function, arrays, Tolerance::AtMost(0.0), 0.0, Report::Silent) }
 }
 
 /// The comparisons with a tolerance.
@@ -87,39 +74,23 @@ pub unsafe fn images(
 ) -> bool {
     let verdict = attempt(function, || {
         // SAFETY: the caller's contract.
-        let (source, reference) =
-            unsafe { (path(src_file, "src_file")?, path(ref_file, "ref_file")?) };
-        let (actual, expected) = (
-            prepare(netpbm::load(source)?)?,
-            prepare(netpbm::load(reference)?)?,
-        );
+        let (source, reference) = unsafe { (path(src_file, "src_file")?, path(ref_file, "ref_file")?) };
+        let (actual, expected) = (prepare(netpbm::load(source)?)?, prepare(netpbm::load(reference)?)?);
         let (source, reference) = (file::name(source), file::name(reference));
-        let shape =
-            |image: &Image| format!("{} x {} x {}", image.width, image.height, image.channels);
+        let shape = |image: &Image| format!("{} x {} x {}", image.width, image.height, image.channels);
         if shape(&actual) != shape(&expected) {
-            let cause = format!(
-                "{source} has {} samples, but {reference} has {}",
-                shape(&actual),
-                shape(&expected)
-            );
+            let cause =
+                format!("{source} has {} samples, but {reference} has {}", shape(&actual), shape(&expected));
             return Err(invalid(cause, "compare images of one size"));
         }
 
-        let passed = judge(
-            &expected.samples,
-            &actual.samples,
-            Tolerance::Below(epsilon),
-            threshold,
-            report,
-        )?;
+        let passed = judge(&expected.samples, &actual.samples, Tolerance::Below(epsilon), threshold, report)?;
         let heading = format!("> {function}: <{source}> against the reference <{reference}>");
         match (report, passed) {
             (Report::Verbose, true) => complain(&format!("{heading}\n    OK\n\n")),
             (Report::Verbose, false) => complain(&format!("{heading}\n    FAILURE!\n\n")),
             (Report::Log, true) => log::both(&format!("{heading}\n    Images Match\n\n")),
-            (Report::Log, false) => {
-                log::both(&format!("{heading}\n    Images Don't Match !!!\n\n"))
-            }
+            (Report::Log, false) => log::both(&format!("{heading}\n    Images Don't Match !!!\n\n")),
             (Report::Silent | Report::Stdout, _) => {}
         }
         Ok(passed)

@@ -17,10 +17,7 @@ pub unsafe fn read_numbers<T: Number>(
     len: *mut c_uint,
 ) -> bool {
     // SAFETY: the caller's contract.
-    attempt(function, || unsafe {
-        read(filename, data, len, data::read_numbers)
-    })
-    .is_some()
+    attempt(function, || unsafe { read(filename, data, len, data::read_numbers) }).is_some()
 }
 
 /// `cutReadFileb` and `cutReadFileub`.
@@ -31,10 +28,7 @@ pub unsafe fn read_characters(
     len: *mut c_uint,
 ) -> bool {
     // SAFETY: the caller's contract.
-    attempt(function, || unsafe {
-        read(filename, data, len, data::read_characters)
-    })
-    .is_some()
+    attempt(function, || unsafe { read(filename, data, len, data::read_characters) }).is_some()
 }
 
 unsafe fn read<T>(
@@ -48,14 +42,10 @@ unsafe fn read<T>(
     let (data, len) = (required(data, "data")?, required(len, "len")?);
     let values = parse(path)?;
     let miscounted = |room: c_uint, fix| {
-        let cause = format!(
-            "holds {} values, but the buffer is for {room}",
-            values.len()
-        );
+        let cause = format!("holds {} values, but the buffer is for {room}", values.len());
         file::within(path, invalid(cause, fix))
     };
-    let count =
-        c_uint::try_from(values.len()).map_err(|_| miscounted(c_uint::MAX, "split the file"))?;
+    let count = c_uint::try_from(values.len()).map_err(|_| miscounted(c_uint::MAX, "split the file"))?;
 
     // SAFETY: the caller's contract, by which a buffer comes with its length.
     unsafe {
@@ -82,12 +72,7 @@ pub unsafe fn write_numbers<T: Number>(
 ) -> bool {
     let written = attempt(function, || {
         // SAFETY: the caller's contract.
-        let (path, values) = unsafe {
-            (
-                path(filename, "filename")?,
-                array(data, len as usize, "data")?,
-            )
-        };
+        let (path, values) = unsafe { (path(filename, "filename")?, array(data, len as usize, "data")?) };
         data::write_numbers(path, values, epsilon)
     });
     written.is_some()
@@ -102,12 +87,7 @@ pub unsafe fn write_characters(
 ) -> bool {
     let written = attempt(function, || {
         // SAFETY: the caller's contract.
-        let (path, values) = unsafe {
-            (
-                path(filename, "filename")?,
-                array(data, len as usize, "data")?,
-            )
-        };
+        let (path, values) = unsafe { (path(filename, "filename")?, array(data, len as usize, "data")?) };
         data::write_characters(path, values)
     });
     written.is_some()

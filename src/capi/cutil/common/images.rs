@@ -31,32 +31,18 @@ pub unsafe fn load<T: Sample>(
     let loaded = attempt(function, || {
         // SAFETY: the caller's contract.
         let path = unsafe { path(file, "file") }?;
-        let (data, w, h) = (
-            required(data, "data")?,
-            required(w, "w")?,
-            required(h, "h")?,
-        );
+        let (data, w, h) = (required(data, "data")?, required(w, "w")?, required(h, "h")?);
         let mut image = netpbm::load(path)?;
         if channels == RGBA {
             image = image.to_rgba()?;
         }
-        let misfit = |cause| {
-            file::within(
-                path,
-                invalid(cause, "set *data to NULL to have a buffer allocated"),
-            )
-        };
+        let misfit =
+            |cause| file::within(path, invalid(cause, "set *data to NULL to have a buffer allocated"));
 
         // SAFETY: the caller's contract.
-        let own = if own_buffer == OwnBuffer::Ignored {
-            ptr::null_mut()
-        } else {
-            unsafe { data.read() }
-        };
+        let own = if own_buffer == OwnBuffer::Ignored { ptr::null_mut() } else { unsafe { data.read() } };
         if !own.is_null() && image.channels > channels {
-            return Err(misfit(
-                "is a colour image, three times the size of a buffer for a grey one".into(),
-            ));
+            return Err(misfit("is a colour image, three times the size of a buffer for a grey one".into()));
         }
         if !own.is_null() && own_buffer == OwnBuffer::Checked {
             // SAFETY: such a buffer comes with its size.
@@ -73,11 +59,7 @@ pub unsafe fn load<T: Sample>(
         let capacity = netpbm::sample_count(image.width, image.height, channels)?;
         // SAFETY: the caller's contract.
         unsafe {
-            data.write(store(
-                own,
-                image.samples.into_iter().map(T::from_byte),
-                capacity,
-            )?);
+            data.write(store(own, image.samples.into_iter().map(T::from_byte), capacity)?);
             w.write(image.width);
             h.write(image.height);
         }

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int};
 
 use super::call::{attempt, print};
 use super::memory::array;
-use crate::capi::cutil::LOGMODES::{
+use crate::capi::cutil::shr::log::LOGMODES::{
     self, APPENDMODE, CLOSELOG, ERRORMSG, LOGBOTH, LOGCONSOLE, LOGFILE, MASTER,
 };
 use crate::cutil::{invalid, log};
@@ -37,11 +37,7 @@ fn write(mode: c_int, text: &[u8]) {
         if has(mode, CLOSELOG) {
             log.close();
         }
-        written.and(if has(mode, MASTER) {
-            log.write_master(text)
-        } else {
-            Ok(())
-        })
+        written.and(if has(mode, MASTER) { log.write_master(text) } else { Ok(()) })
     });
 }
 
@@ -60,20 +56,10 @@ unsafe extern "C" fn cudrv_cutil_log_sink(
     let result = attempt("shrLog", || {
         // SAFETY: log.c passes NULL or that many bytes.
         let text = unsafe { array(text.cast(), length, "format") }.map_err(|_| {
-            invalid(
-                "the message cannot be formatted",
-                "pass a valid printf format, not NULL",
-            )
+            invalid("the message cannot be formatted", "pass a valid printf format, not NULL")
         })?;
         if has(mode, ERRORMSG) {
-            write(
-                mode,
-                &[
-                    format!("\n !!! Error # {error_number} at ").as_bytes(),
-                    text,
-                ]
-                .concat(),
-            );
+            write(mode, &[format!("\n !!! Error # {error_number} at ").as_bytes(), text].concat());
             return Ok(error_number);
         }
         write(mode, text);

@@ -19,17 +19,14 @@ unsafe fn find<'a>((argc, argv): CommandLine, name: *const c_char) -> Result<Opt
         required(argv, "argv")?;
     }
     // SAFETY: no entry is read past `argc` or past a NULL.
-    let words = (0..argc.max(0) as usize)
-        .map_while(|at| unsafe { string(argv.add(at).read(), "argv").ok() });
+    let words = (0..argc.max(0) as usize).map_while(|at| unsafe { string(argv.add(at).read(), "argv").ok() });
     Ok(options::find(words.skip(1), name))
 }
 
 /// `cutCheckCmdLineFlag`.
 pub unsafe fn is_given(function: &str, line: CommandLine, name: *const c_char) -> bool {
     // SAFETY: the caller's contract.
-    attempt(function, || unsafe { find(line, name) })
-        .flatten()
-        .is_some()
+    attempt(function, || unsafe { find(line, name) }).flatten().is_some()
 }
 
 /// The getters of numbers.
@@ -51,12 +48,7 @@ pub unsafe fn number<'a, T>(
 }
 
 /// `cutGetCmdLineArgumentstr`, which alone writes its output when it finds nothing.
-pub unsafe fn text(
-    function: &str,
-    line: CommandLine,
-    name: *const c_char,
-    val: *mut *mut c_char,
-) -> bool {
+pub unsafe fn text(function: &str, line: CommandLine, name: *const c_char, val: *mut *mut c_char) -> bool {
     let found = attempt(function, || {
         let val = required(val, "val")?;
         // SAFETY: the caller's contract.

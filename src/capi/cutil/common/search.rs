@@ -21,15 +21,9 @@ pub unsafe fn file_path(
 ) -> *mut c_char {
     let found = attempt(function, || {
         // SAFETY: the caller's contract.
-        let (file, executable) = unsafe {
-            (
-                path(filename, "filename")?,
-                path(executable, "executablePath").ok(),
-            )
-        };
-        search(file.as_os_str(), executable)
-            .map(|found| new_string(found.as_os_str().as_bytes()))
-            .transpose()
+        let (file, executable) =
+            unsafe { (path(filename, "filename")?, path(executable, "executablePath").ok()) };
+        search(file.as_os_str(), executable).map(|found| new_string(found.as_os_str().as_bytes())).transpose()
     });
     found.flatten().unwrap_or(ptr::null_mut())
 }
@@ -52,10 +46,7 @@ pub unsafe fn under_ancestor(
         let text = [found.as_os_str().as_bytes(), b"\0"].concat();
         if text.len() > OUTPUT_SIZE {
             let cause = format!("this path does not fit the {OUTPUT_SIZE} bytes of `outputPath`");
-            return Err(file::within(
-                &found,
-                invalid(cause, "move it higher in the tree"),
-            ));
+            return Err(file::within(&found, invalid(cause, "move it higher in the tree")));
         }
         // SAFETY: the caller's buffer has `OUTPUT_SIZE` bytes.
         unsafe { store(output.cast(), text.into_iter(), 0) }.map(|_| true)

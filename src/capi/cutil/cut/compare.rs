@@ -8,21 +8,13 @@ use crate::cutil::compare::Tolerance::{AtMost, Below};
 
 /// Whether two arrays of floats are equal. NaN and infinity equal nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutComparef(
-    reference: *const f32,
-    data: *const f32,
-    len: c_uint,
-) -> CUTBoolean {
+pub unsafe extern "C" fn cutComparef(reference: *const f32, data: *const f32, len: c_uint) -> CUTBoolean {
     exactly("cutComparef", (reference, data, len)).into()
 }
 
 /// Whether two arrays of ints are equal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutComparei(
-    reference: *const c_int,
-    data: *const c_int,
-    len: c_uint,
-) -> CUTBoolean {
+pub unsafe extern "C" fn cutComparei(reference: *const c_int, data: *const c_int, len: c_uint) -> CUTBoolean {
     exactly("cutComparei", (reference, data, len)).into()
 }
 
@@ -44,14 +36,7 @@ pub unsafe extern "C" fn cutComparefe(
     len: c_uint,
     epsilon: f32,
 ) -> CUTBoolean {
-    within(
-        "cutComparefe",
-        (reference, data, len),
-        AtMost(epsilon),
-        0.0,
-        Report::Silent,
-    )
-    .into()
+    within("cutComparefe", (reference, data, len), AtMost(epsilon), 0.0, Report::Silent).into()
 }
 
 /// Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
@@ -64,14 +49,7 @@ pub unsafe extern "C" fn cutComparefet(
     epsilon: f32,
     threshold: f32,
 ) -> CUTBoolean {
-    within(
-        "cutComparefet",
-        (reference, data, len),
-        Below(epsilon),
-        threshold,
-        Report::Stdout,
-    )
-    .into()
+    within("cutComparefet", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
 }
 
 /// As `cutComparefet`, for bytes.
@@ -83,14 +61,7 @@ pub unsafe extern "C" fn cutCompareubt(
     epsilon: f32,
     threshold: f32,
 ) -> CUTBoolean {
-    within(
-        "cutCompareubt",
-        (reference, data, len),
-        Below(epsilon),
-        threshold,
-        Report::Stdout,
-    )
-    .into()
+    within("cutCompareubt", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
 }
 
 /// As `cutCompareubt`, with a threshold of 0.
@@ -101,14 +72,7 @@ pub unsafe extern "C" fn cutCompareube(
     len: c_uint,
     epsilon: f32,
 ) -> CUTBoolean {
-    within(
-        "cutCompareube",
-        (reference, data, len),
-        Below(epsilon),
-        0.0,
-        Report::Stdout,
-    )
-    .into()
+    within("cutCompareube", (reference, data, len), Below(epsilon), 0.0, Report::Stdout).into()
 }
 
 /// As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
@@ -120,19 +84,8 @@ pub unsafe extern "C" fn cutCompareuit(
     epsilon: f32,
     threshold: f32,
 ) -> CUTBoolean {
-    let report = if threshold == 0.0 {
-        Report::Silent
-    } else {
-        Report::Stdout
-    };
-    within(
-        "cutCompareuit",
-        (reference, data, len),
-        AtMost(epsilon),
-        threshold,
-        report,
-    )
-    .into()
+    let report = if threshold == 0.0 { Report::Silent } else { Report::Stdout };
+    within("cutCompareuit", (reference, data, len), AtMost(epsilon), threshold, report).into()
 }
 
 /// Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
@@ -156,18 +109,6 @@ pub unsafe extern "C" fn cutComparePPM(
     threshold: f32,
     verbose: bool,
 ) -> CUTBoolean {
-    let report = if verbose {
-        Report::Verbose
-    } else {
-        Report::Stdout
-    };
-    images(
-        "cutComparePPM",
-        (src_file, ref_file),
-        |image| image.to_rgba(),
-        epsilon,
-        threshold,
-        report,
-    )
-    .into()
+    let report = if verbose { Report::Verbose } else { Report::Stdout };
+    images("cutComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, report).into()
 }

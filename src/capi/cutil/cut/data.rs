@@ -5,9 +5,7 @@
 use std::ffi::{c_char, c_int, c_uchar, c_uint};
 
 use super::CUTBoolean;
-use crate::capi::cutil::common::data::{
-    read_characters, read_numbers, write_characters, write_numbers,
-};
+use crate::capi::cutil::common::data::{read_characters, read_numbers, write_characters, write_numbers};
 
 /// Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
 /// Otherwise that buffer is filled, and `*len` must be the number of values in the file.

@@ -37,15 +37,7 @@ pub unsafe extern "C" fn cutLoadPPM4ub(
     w: *mut c_uint,
     h: *mut c_uint,
 ) -> CUTBoolean {
-    load(
-        "cutLoadPPM4ub",
-        file,
-        data,
-        (w, h),
-        RGBA,
-        OwnBuffer::Ignored,
-    )
-    .into()
+    load("cutLoadPPM4ub", file, data, (w, h), RGBA, OwnBuffer::Ignored).into()
 }
 
 /// Loads a grey image as floats from 0 to 1. If `*data` is NULL, it gets a new array. Otherwise

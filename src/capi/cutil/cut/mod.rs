@@ -9,12 +9,6 @@ mod images;
 mod options;
 mod timers;
 
-pub use compare::*;
-pub use data::*;
-pub use images::*;
-pub use options::*;
-pub use timers::*;
-
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
@@ -53,12 +47,7 @@ pub unsafe extern "C" fn cutFindFilePath(
     filename: *const c_char,
     executablePath: *const c_char,
 ) -> *mut c_char {
-    file_path(
-        "cutFindFilePath",
-        filename,
-        executablePath,
-        search::in_sample_data,
-    )
+    file_path("cutFindFilePath", filename, executablePath, search::in_sample_data)
 }
 
 /// Looks for a file in the whole tree of the nearest folder called `startDir` at or above the
@@ -84,11 +73,7 @@ pub unsafe extern "C" fn cutFindDir(
 
 /// Whether `val` is not 0. If it is, names the file and the line on stderr.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutCheckCondition(
-    val: c_int,
-    file: *const c_char,
-    line: c_int,
-) -> CUTBoolean {
+pub unsafe extern "C" fn cutCheckCondition(val: c_int, file: *const c_char, line: c_int) -> CUTBoolean {
     let held = attempt("cutCheckCondition", || {
         let file = string(file, "file")?;
         match val {

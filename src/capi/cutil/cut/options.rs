@@ -24,14 +24,7 @@ pub unsafe extern "C" fn cutGetCmdLineArgumenti(
     name: *const c_char,
     val: *mut c_int,
 ) -> CUTBoolean {
-    number(
-        "cutGetCmdLineArgumenti",
-        (argc, argv),
-        name,
-        val,
-        Given::number,
-    )
-    .into()
+    number("cutGetCmdLineArgumenti", (argc, argv), name, val, Given::number).into()
 }
 
 /// As `cutGetCmdLineArgumenti`, for a float.
@@ -42,14 +35,7 @@ pub unsafe extern "C" fn cutGetCmdLineArgumentf(
     name: *const c_char,
     val: *mut f32,
 ) -> CUTBoolean {
-    number(
-        "cutGetCmdLineArgumentf",
-        (argc, argv),
-        name,
-        val,
-        Given::number,
-    )
-    .into()
+    number("cutGetCmdLineArgumentf", (argc, argv), name, val, Given::number).into()
 }
 
 /// Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.

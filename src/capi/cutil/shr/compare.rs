@@ -8,21 +8,13 @@ use crate::cutil::compare::Tolerance::{AtMost, Below};
 
 /// Whether two arrays of floats are equal. NaN and infinity equal nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrComparef(
-    reference: *const f32,
-    data: *const f32,
-    len: c_uint,
-) -> shrBOOL {
+pub unsafe extern "C" fn shrComparef(reference: *const f32, data: *const f32, len: c_uint) -> shrBOOL {
     exactly("shrComparef", (reference, data, len)).into()
 }
 
 /// Whether two arrays of ints are equal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrComparei(
-    reference: *const c_int,
-    data: *const c_int,
-    len: c_uint,
-) -> shrBOOL {
+pub unsafe extern "C" fn shrComparei(reference: *const c_int, data: *const c_int, len: c_uint) -> shrBOOL {
     exactly("shrComparei", (reference, data, len)).into()
 }
 
@@ -44,14 +36,7 @@ pub unsafe extern "C" fn shrComparefe(
     len: c_uint,
     epsilon: f32,
 ) -> shrBOOL {
-    within(
-        "shrComparefe",
-        (reference, data, len),
-        AtMost(epsilon),
-        0.0,
-        Report::Silent,
-    )
-    .into()
+    within("shrComparefe", (reference, data, len), AtMost(epsilon), 0.0, Report::Silent).into()
 }
 
 /// Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
@@ -64,14 +49,7 @@ pub unsafe extern "C" fn shrComparefet(
     epsilon: f32,
     threshold: f32,
 ) -> shrBOOL {
-    within(
-        "shrComparefet",
-        (reference, data, len),
-        Below(epsilon),
-        threshold,
-        Report::Log,
-    )
-    .into()
+    within("shrComparefet", (reference, data, len), Below(epsilon), threshold, Report::Log).into()
 }
 
 /// As `shrComparefet`, for bytes.
@@ -83,14 +61,7 @@ pub unsafe extern "C" fn shrCompareubt(
     epsilon: f32,
     threshold: f32,
 ) -> shrBOOL {
-    within(
-        "shrCompareubt",
-        (reference, data, len),
-        Below(epsilon),
-        threshold,
-        Report::Log,
-    )
-    .into()
+    within("shrCompareubt", (reference, data, len), Below(epsilon), threshold, Report::Log).into()
 }
 
 /// As `shrCompareubt`, with a threshold of 0.
@@ -101,14 +72,7 @@ pub unsafe extern "C" fn shrCompareube(
     len: c_uint,
     epsilon: f32,
 ) -> shrBOOL {
-    within(
-        "shrCompareube",
-        (reference, data, len),
-        Below(epsilon),
-        0.0,
-        Report::Log,
-    )
-    .into()
+    within("shrCompareube", (reference, data, len), Below(epsilon), 0.0, Report::Log).into()
 }
 
 /// As `shrComparefet`, for unsigned ints.
@@ -120,14 +84,7 @@ pub unsafe extern "C" fn shrCompareuit(
     epsilon: f32,
     threshold: f32,
 ) -> shrBOOL {
-    within(
-        "shrCompareuit",
-        (reference, data, len),
-        Below(epsilon),
-        threshold,
-        Report::Log,
-    )
-    .into()
+    within("shrCompareuit", (reference, data, len), Below(epsilon), threshold, Report::Log).into()
 }
 
 /// Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
@@ -150,15 +107,8 @@ pub unsafe extern "C" fn shrComparePPM(
     epsilon: f32,
     threshold: f32,
 ) -> shrBOOL {
-    images(
-        "shrComparePPM",
-        (src_file, ref_file),
-        |image| image.to_rgba(),
-        epsilon,
-        threshold,
-        Report::Log,
-    )
-    .into()
+    images("shrComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, Report::Log)
+        .into()
 }
 
 /// As `shrCompareubt`, for two grey image files of one size.
@@ -169,13 +119,5 @@ pub unsafe extern "C" fn shrComparePGM(
     epsilon: f32,
     threshold: f32,
 ) -> shrBOOL {
-    images(
-        "shrComparePGM",
-        (src_file, ref_file),
-        Ok,
-        epsilon,
-        threshold,
-        Report::Log,
-    )
-    .into()
+    images("shrComparePGM", (src_file, ref_file), Ok, epsilon, threshold, Report::Log).into()
 }

@@ -27,15 +27,7 @@ pub unsafe extern "C" fn shrLoadPPM4ub(
     w: *mut c_uint,
     h: *mut c_uint,
 ) -> shrBOOL {
-    load(
-        "shrLoadPPM4ub",
-        file,
-        data,
-        (w, h),
-        RGBA,
-        OwnBuffer::Trusted,
-    )
-    .into()
+    load("shrLoadPPM4ub", file, data, (w, h), RGBA, OwnBuffer::Trusted).into()
 }
 
 /// Saves a grey image as a binary PGM file.

@@ -11,6 +11,7 @@ use crate::cutil::log;
 /// The bits of the mode of `shrLogEx`.
 #[repr(C)]
 #[derive(Clone, Copy)]
+#[allow(clippy::upper_case_acronyms, reason = "these are C's names")]
 pub enum LOGMODES {
     /// Writes to stdout.
     LOGCONSOLE = 1,
@@ -28,7 +29,7 @@ pub enum LOGMODES {
     CLOSELOG = 32,
 }
 
-// In log.c. They are declared here for the header.
+#[allow(dead_code, reason = "they are in log.c, and declared here for the header")]
 unsafe extern "C" {
     /// As `printf`, to stdout and the log file, and flushes both. Gives 0, or -1 for a bad format.
     pub fn shrLog(format: *const c_char, ...) -> c_int;
@@ -40,9 +41,7 @@ unsafe extern "C" {
 /// Names the log file in place of SdkConsoleLog.txt. One that is open stays in use until it is closed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrSetLogFileName(name: *const c_char) {
-    attempt("shrSetLogFileName", || {
-        path(name, "name").map(|name| log::lock().set_name(name))
-    });
+    attempt("shrSetLogFileName", || path(name, "name").map(|name| log::lock().set_name(name)));
 }
 
 /// Logs each element on a line, as `index: value` with three decimals.

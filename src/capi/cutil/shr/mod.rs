@@ -1,19 +1,13 @@
 //! The functions of shrUtils.h.
 
-// The types and parameters keep the names that programs' copies of the header give them.
-#![allow(non_camel_case_types, non_snake_case)]
+// The parameters keep the names that programs' copies of the header give them.
+#![allow(non_snake_case)]
 
 mod compare;
 mod data;
 mod images;
-mod log;
+pub mod log;
 mod options;
-
-pub use compare::*;
-pub use data::*;
-pub use images::*;
-pub use log::*;
-pub use options::*;
 
 use std::ffi::{c_char, c_int, c_uchar, c_void};
 use std::ptr;
@@ -54,12 +48,7 @@ pub unsafe extern "C" fn shrFindFilePath(
     filename: *const c_char,
     executablePath: *const c_char,
 ) -> *mut c_char {
-    file_path(
-        "shrFindFilePath",
-        filename,
-        executablePath,
-        search::in_sdk_tree,
-    )
+    file_path("shrFindFilePath", filename, executablePath, search::in_sdk_tree)
 }
 
 /// The first `size` bytes of a file, as a new array; NULL if it does not have that many.
@@ -78,9 +67,7 @@ pub unsafe extern "C" fn shrLoadRawFile(filename: *const c_char, size: usize) ->
 /// is not 0, 1 or 2.
 #[unsafe(no_mangle)]
 pub extern "C" fn shrDeltaT(counter: c_int) -> f64 {
-    attempt("shrDeltaT", || Ok(timer::lap(counter)))
-        .flatten()
-        .unwrap_or(-9999.0)
+    attempt("shrDeltaT", || Ok(timer::lap(counter))).flatten().unwrap_or(-9999.0)
 }
 
 /// The least multiple of `group_size` that is not below `global_size`; 0 if `group_size` is not
@@ -110,16 +97,11 @@ pub unsafe extern "C" fn shrFillArray(data: *mut f32, size: c_int) {
 pub unsafe extern "C" fn shrDiffArray(first: *const f32, second: *const f32, size: c_int) -> c_int {
     let count = attempt("shrDiffArray", || {
         let len = length(size)?;
-        mismatches(
-            array(first, len, "first")?,
-            array(second, len, "second")?,
-            Tolerance::AtMost(1e-5),
-        )
+        mismatches(array(first, len, "first")?, array(second, len, "second")?, Tolerance::AtMost(1e-5))
     });
     count.map_or(-1, |count| count as c_int)
 }
 
 fn length(size: c_int) -> Result<usize> {
-    size.try_into()
-        .map_err(|_| invalid(format!("a size is {size}"), "pass one that is not negative"))
+    size.try_into().map_err(|_| invalid(format!("a size is {size}"), "pass one that is not negative"))
 }

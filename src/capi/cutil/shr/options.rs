@@ -24,14 +24,7 @@ pub unsafe extern "C" fn shrGetCmdLineArgumenti(
     name: *const c_char,
     val: *mut c_int,
 ) -> shrBOOL {
-    number(
-        "shrGetCmdLineArgumenti",
-        (argc, argv),
-        name,
-        val,
-        Given::number,
-    )
-    .into()
+    number("shrGetCmdLineArgumenti", (argc, argv), name, val, Given::number).into()
 }
 
 /// As `shrGetCmdLineArgumenti`, for an unsigned int.
@@ -42,14 +35,7 @@ pub unsafe extern "C" fn shrGetCmdLineArgumentu(
     name: *const c_char,
     val: *mut c_uint,
 ) -> shrBOOL {
-    number(
-        "shrGetCmdLineArgumentu",
-        (argc, argv),
-        name,
-        val,
-        Given::unsigned,
-    )
-    .into()
+    number("shrGetCmdLineArgumentu", (argc, argv), name, val, Given::unsigned).into()
 }
 
 /// As `shrGetCmdLineArgumenti`, for a float.
@@ -60,14 +46,7 @@ pub unsafe extern "C" fn shrGetCmdLineArgumentf(
     name: *const c_char,
     val: *mut f32,
 ) -> shrBOOL {
-    number(
-        "shrGetCmdLineArgumentf",
-        (argc, argv),
-        name,
-        val,
-        Given::number,
-    )
-    .into()
+    number("shrGetCmdLineArgumentf", (argc, argv), name, val, Given::number).into()
 }
 
 /// Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.
