@@ -1,0 +1,102 @@
+/* Variables and kernels named by a string, as in cudaMemcpyToSymbol("weights", ...). Since CUDA 5
+ * such a call compiles and then fails. crt/host_runtime.h fills the table that mends it. */
+#ifndef CUDRV_BRIDGE_SYMBOLS_H
+#define CUDRV_BRIDGE_SYMBOLS_H
+
+extern "C++" {
+
+struct cudrv_symbol {
+    const void *address;
+    const char *name;
+    bool is_kernel;
+    const char *file;
+    void **module;
+    const cudrv_symbol *next;
+};
+
+/* Its address tells one source file from another. */
+static char cudrv_this_file __attribute__((unused));
+
+/* Hidden, so that each shared object has a list of its own, which goes when it is unloaded.
+ * The list changes only while static constructors run, and so needs no lock. */
+__attribute__((visibility("hidden"))) inline const cudrv_symbol *&cudrv_symbols()
+{
+    static const cudrv_symbol *first;
+    return first;
+}
+
+static inline void cudrv_symbol_record(cudrv_symbol *symbol, void **module)
+{
+    symbol->module = module;
+    symbol->next = cudrv_symbols();
+    cudrv_symbols() = symbol;
+}
+
+/* The address that a name stands for, the calling file's own symbol first. Two things that are no
+ * names arrive here too, and keep their address: a char array and a char pointer on the device. */
+static inline const void *cudrv_symbol_named(const char *const &name)
+{
+    if (!name)
+        return &name;
+    const void *found = name;
+    for (const cudrv_symbol *symbol = cudrv_symbols(); symbol; symbol = symbol->next) {
+        if (__builtin_strcmp(symbol->name, name) != 0)
+            continue;
+        found = symbol->address;
+        if (symbol->file == &cudrv_this_file)
+            break;
+    }
+    return found;
+}
+
+static inline cudaError_t cudaMemcpyToSymbol(const char *const &name, const void *from, size_t size,
+                                             size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice)
+{
+    return cudaMemcpyToSymbol(cudrv_symbol_named(name), from, size, offset, kind);
+}
+
+static inline cudaError_t cudaMemcpyToSymbolAsync(const char *const &name, const void *from, size_t size,
+                                                  size_t offset = 0,
+                                                  cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                                  cudaStream_t stream = 0)
+{
+    return cudaMemcpyToSymbolAsync(cudrv_symbol_named(name), from, size, offset, kind, stream);
+}
+
+static inline cudaError_t cudaMemcpyFromSymbol(void *to, const char *const &name, size_t size,
+                                               size_t offset = 0,
+                                               cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
+{
+    return cudaMemcpyFromSymbol(to, cudrv_symbol_named(name), size, offset, kind);
+}
+
+static inline cudaError_t cudaMemcpyFromSymbolAsync(void *to, const char *const &name, size_t size,
+                                                    size_t offset = 0,
+                                                    cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                                    cudaStream_t stream = 0)
+{
+    return cudaMemcpyFromSymbolAsync(to, cudrv_symbol_named(name), size, offset, kind, stream);
+}
+
+static inline cudaError_t cudaGetSymbolAddress(void **address, const char *const &name)
+{
+    return cudaGetSymbolAddress(address, cudrv_symbol_named(name));
+}
+
+static inline cudaError_t cudaGetSymbolSize(size_t *size, const char *const &name)
+{
+    return cudaGetSymbolSize(size, cudrv_symbol_named(name));
+}
+
+static inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const char *name)
+{
+    return cudaFuncGetAttributes(attributes, cudrv_symbol_named(name));
+}
+
+static inline cudaError_t cudaFuncSetCacheConfig(const char *name, cudaFuncCache preference)
+{
+    return cudaFuncSetCacheConfig(cudrv_symbol_named(name), preference);
+}
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* nvcc includes this header in the code that registers a file's kernels and variables with the
+ * runtime. That is the one place where their names meet their addresses, so record both.
+ * The program precedes it, already preprocessed, and with it bridge/symbols.h. */
+#pragma GCC system_header
+#include_next <crt/host_runtime.h>
+
+#if defined(__cudaRegisterVariable) && !defined(CUDRV_RECORD)
+#define CUDRV_RECORD(module, address, name, is_kernel)                                                       \
+    do {                                                                                                     \
+        static cudrv_symbol symbol = {address, name, is_kernel, &cudrv_this_file, 0, 0};                     \
+        cudrv_symbol_record(&symbol, module);                                                                \
+    } while (0)
+
+#define __cudaRegisterVar(module, address, name, ...)                                                        \
+    __cudaRegisterVar(module, address, name, __VA_ARGS__);                                                   \
+    CUDRV_RECORD(module, address, name, false)
+#define __cudaRegisterFunction(module, address, name, ...)                                                   \
+    __cudaRegisterFunction(module, address, name, __VA_ARGS__);                                              \
+    CUDRV_RECORD(module, address, name, true)
+
+/* The runtime of CUDA 12 lacks these two; bridge/texref.h does their work. */
+#if __CUDACC_VER_MAJOR__ >= 12
+#define __cudaRegisterTexture(module, address, name, ...)                                                    \
+    CUDRV_RECORD(module, address, (const char *)name, false)
+#define __cudaRegisterSurface __cudaRegisterTexture
+#endif
+#endif

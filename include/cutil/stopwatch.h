@@ -1,0 +1,48 @@
+/* Stands in for the SDK's stopwatch.h. C++. The name is a common one, so any other header that
+ * has it, later on the path, comes first. */
+#pragma GCC system_header
+#if __has_include_next(<stopwatch.h>)
+#include_next <stopwatch.h>
+#elif !defined(_STOPWATCH_H_)
+#define _STOPWATCH_H_
+
+#include <map>
+#include <pthread.h>
+#include <vector>
+
+#include "cudrv_timer.h"
+
+typedef cudrv_timer StopWatchC;
+
+/* Inline, so that these stay apart from the functions of a program's own stopwatch.cpp. */
+namespace StopWatch
+{
+inline namespace cudrv
+{
+inline unsigned create()
+{
+    unsigned name = 0;
+    cutCreateTimer(&name);
+    return name;
+}
+
+inline void destroy(unsigned name)
+{
+    cutDeleteTimer(name);
+}
+
+/* Programs keep the reference, so the view outlives the call. */
+inline StopWatchC &get(unsigned name)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static std::map<unsigned, StopWatchC> views;
+    const StopWatchC fresh = {name};
+    pthread_mutex_lock(&lock);
+    StopWatchC &view = views.insert(std::make_pair(name, fresh)).first->second;
+    pthread_mutex_unlock(&lock);
+    return view;
+}
+} // namespace cudrv
+} // namespace StopWatch
+
+#endif

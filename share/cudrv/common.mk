@@ -1,0 +1,125 @@
+# Stands in for the SDK's common.mk: builds a program from the variables that its Makefile sets.
+# Link or copy it to where that Makefile looks for it; docs/porting.md lists the variables.
+#
+# Its own flags are kept apart from CXXFLAGS, NVCCFLAGS and the like, so that a Makefile may add to
+# those after the include, and the command line may replace them.
+
+cudrv_prefix := $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../..
+cudrv_ask = $(shell PKG_CONFIG_PATH="$(cudrv_prefix)/lib/pkgconfig:$$PKG_CONFIG_PATH" pkg-config $1 cudrv-cutil)
+ifndef CUDRV_CFLAGS
+CUDRV_CFLAGS := $(or $(call cudrv_ask,--cflags),$(error add cudrv's lib/pkgconfig folder to PKG_CONFIG_PATH))
+CUDRV_LIBS := $(call cudrv_ask,--libs)
+cudrv_installed_with := $(call cudrv_ask,--variable=cuda_root)
+endif
+
+# An old Makefile may name a toolkit that is long gone.
+cudrv_nvcc := $(firstword $(wildcard $(NVCC) \
+    $(addsuffix /bin/nvcc,$(CUDA_INSTALL_PATH) $(CUDA_PATH) $(cudrv_installed_with))) $(shell command -v nvcc))
+cudrv_toolkit := $(if $(cudrv_nvcc),$(abspath $(dir $(realpath $(cudrv_nvcc)))..))
+cudrv_in_toolkit = $(if $(cudrv_toolkit),$(wildcard $(foreach name,$1, \
+    $(cudrv_toolkit)/$(name) $(cudrv_toolkit)/targets/$(LIB_ARCH)-linux/$(name))))
+NVCC := $(or $(cudrv_nvcc),nvcc)
+CUDA_INSTALL_PATH ?= $(cudrv_toolkit)
+
+cudrv_on = $(filter 1,$($1))
+LIB_ARCH := $(shell uname -m)
+OSLOWER := linux
+BINSUBDIR := $(if $(call cudrv_on,dbg),debug,release)
+VERBOSE := $(if $(call cudrv_on,verbose),,@)
+ROOTDIR ?= ..
+ROOTBINDIR ?= $(ROOTDIR)/../bin
+BINDIR ?= $(ROOTBINDIR)/$(OSLOWER)
+ROOTOBJDIR ?= obj
+LIBDIR ?= $(ROOTDIR)/../lib
+COMMONDIR ?= $(ROOTDIR)/../common
+OBJDIR := $(ROOTOBJDIR)/$(LIB_ARCH)/$(BINSUBDIR)
+ifdef STATIC_LIB
+TARGETDIR := $(LIBDIR)
+TARGET := $(TARGETDIR)/$(STATIC_LIB:.a=_$(LIB_ARCH)$(if $(call cudrv_on,dbg),D).a)
+else
+TARGETDIR := $(BINDIR)/$(BINSUBDIR)
+TARGET := $(TARGETDIR)/$(strip $(EXECUTABLE))
+endif
+
+# Architectures: those of the Makefile that this nvcc still has, or else this machine's GPU.
+cudrv_space := $(subst ,, )
+cudrv_arch_options := -arch -code -gencode --gpu-architecture --gpu-name --gpu-code --generate-code
+cudrv_dead_options := -po -Xopencc --opencc-options
+# Rewrites "-arch sm_13" as "-arch=sm_13", and so for each option in $2.
+cudrv_attach = $(if $2,$(call cudrv_attach,$(subst $(cudrv_space)$(firstword $2)$(cudrv_space), \
+    $(firstword $2)=,$(cudrv_space)$1),$(wordlist 2,99,$2)),$1)
+cudrv_nvcc_flags = $(call cudrv_attach,$(strip $(GENCODE_ARCH) $(SMVERSIONFLAGS) $(NVCCFLAGS) $(CUDACCFLAGS)), \
+    $(cudrv_arch_options) $(cudrv_dead_options))
+cudrv_known := native all $(patsubst compute%,%,$(if $(cudrv_nvcc),$(shell $(NVCC) --list-gpu-arch)))
+cudrv_is_current = $(strip $(foreach known,$(cudrv_known),$(findstring $(known),$1)))
+cudrv_current = $(foreach flag,$(filter $(addsuffix =%,$(cudrv_arch_options)),$(cudrv_nvcc_flags)), \
+    $(if $(call cudrv_is_current,$(flag)),$(flag)))
+CUDRV_ARCH ?= $(or $(strip $(cudrv_current)),-arch=native)
+
+# The SDK's GUI classes are not replaced, so a program that wants them gets the SDK's own.
+cudrv_gui := $(wildcard $(if $(call cudrv_on,USERENDERCHECKGL),$(COMMONDIR)/src/rendercheck_gl.cpp) \
+    $(if $(call cudrv_on,USEPARAMGL),$(COMMONDIR)/src/param.cpp $(COMMONDIR)/src/paramgl.cpp))
+
+cudrv_flags = $(CUDRV_CFLAGS) $(INCLUDES) $(if $(call cudrv_on,USEGLLIB),-I$(COMMONDIR)/inc) \
+    $(if $(call cudrv_on,dbg),-g -D_DEBUG,-O2) $(COMMONFLAGS)
+cudrv_host_flags = $(addprefix -isystem ,$(filter-out /usr/include,$(call cudrv_in_toolkit,include))) \
+    -fno-strict-aliasing $(cudrv_flags)
+cudrv_device_flags = -Xcompiler -fno-strict-aliasing $(cudrv_flags) \
+    $(filter-out $(addsuffix =%,$(cudrv_arch_options)) $(addsuffix =%,$(cudrv_dead_options)) -m32 -deviceemu,$(cudrv_nvcc_flags)) \
+    $(if $(call cudrv_on,fastmath),-use_fast_math) $(if $(call cudrv_on,keep),-keep) \
+    $(if $(call cudrv_on,ptxas),-Xptxas -v) $(addprefix -maxrregcount=,$(maxregisters))
+
+# The languages as they were: C++17 dropped `register` and throw(...), and GCC 10 stopped merging globals.
+cudrv_compile_c = $(CC) -std=gnu99 -fcommon $(cudrv_host_flags) $(CFLAGS) -c
+cudrv_compile_cpp = $(CXX) -std=gnu++14 -fpermissive -Wno-narrowing $(cudrv_host_flags) $(CXXFLAGS) -c
+cudrv_compile_cu = $(NVCC) $(CUDRV_ARCH) $(cudrv_device_flags) -c
+# The driver loads these two, and binds their textures by name.
+cudrv_compile_ptx = $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -ptx
+cudrv_compile_cubin = $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -cubin
+
+cudrv_if = $(if $(call cudrv_on,$1),$2)
+cudrv_library_folders = $(call cudrv_in_toolkit,lib64 lib)
+cudrv_libs = $(addprefix -L,$(cudrv_library_folders) $(wildcard $(LIBDIR))) \
+    $(addprefix -Xlinker -rpath=,$(cudrv_library_folders)) $(LIB) \
+    $(call cudrv_if,USECUFFT,-lcufft) $(call cudrv_if,USECUBLAS,-lcublas) $(call cudrv_if,USECURAND,-lcurand) \
+    $(call cudrv_if,USECUSPARSE,-lcusparse) $(call cudrv_if,USECUDPP,-lcudpp) \
+    $(call cudrv_if,USEGLLIB,-lGLEW -lGLU -lGL) $(call cudrv_if,USEGLUT,-lglut) \
+    $(if $(cudrv_library_folders),-lcudart_static) \
+    $(filter-out $(call cudrv_if,USECUDADYNLIB,-lcuda),$(CUDRV_LIBS))
+
+.PHONY: all clean tidy clobber
+all: $(TARGET)
+
+# $(call cudrv_rules,KIND,SOURCES,OUTPUT PATTERN) defines a rule for each source and gives the outputs.
+cudrv_source = $(firstword $(wildcard $(SRCDIR)$1 $1) $(SRCDIR)$(notdir $1))
+cudrv_output = $(subst %,$(basename $(notdir $1)),$2)
+cudrv_rules = $(foreach file,$(sort $2),$(call cudrv_output,$(file),$3) \
+    $(eval $(call cudrv_rule,$1,$(call cudrv_source,$(file)),$(call cudrv_output,$(file),$3))))
+define cudrv_rule
+$3: $2
+	@mkdir -p $$(@D) $(OBJDIR)
+	$$(VERBOSE)$$(cudrv_compile_$1) -MMD -MP -MF $(OBJDIR)/$$(@F).d -o $$@ $$<
+endef
+
+cudrv_cu_files := $(CUFILES) $(foreach name,$(filter CUFILES_sm_%,$(.VARIABLES)),$($(name)))
+cudrv_objects := $(call cudrv_rules,cpp,$(CCFILES) $(cudrv_gui),$(OBJDIR)/%.cpp.o) \
+    $(call cudrv_rules,c,$(CFILES),$(OBJDIR)/%.c.o) $(call cudrv_rules,cu,$(cudrv_cu_files),$(OBJDIR)/%.cu.o)
+cudrv_modules := $(call cudrv_rules,ptx,$(PTXFILES),$(SRCDIR)data/%.ptx) \
+    $(call cudrv_rules,cubin,$(CUBINFILES),$(SRCDIR)data/%.cubin)
+-include $(wildcard $(OBJDIR)/*.d)
+
+$(TARGET): $(cudrv_objects) $(OBJS) $(cudrv_modules)
+	@mkdir -p $(@D)
+ifdef STATIC_LIB
+	$(VERBOSE)$(AR) rcs $@ $(cudrv_objects) $(OBJS)
+else
+	$(VERBOSE)$(CXX) $(LINKFLAGS) -o $@ $(cudrv_objects) $(OBJS) $(cudrv_libs)
+endif
+
+clean:
+	$(VERBOSE)rm -f $(TARGET) $(cudrv_objects) $(cudrv_modules) $(OBJDIR)/*.d
+
+tidy:
+
+clobber: clean
+	$(VERBOSE)rm -rf $(OBJDIR)
