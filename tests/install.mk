@@ -1,0 +1,1 @@
+TEST_SCRIPTS += tests/install/layout tests/install/projects
