@@ -63,7 +63,7 @@ def layout_statements(name: str, record: Node) -> Iterator[str]:
     fields = children(record, "FieldDecl")
     # A struct that begins with its own size is made to grow at the end.
     if fields and fields[0]["name"] not in ("size", "struct_size"):
-        yield printed(f"struct {name}: {{}} bytes, aligned to {{}}", f"sizeof({name})", f"_Alignof({name})")
+        yield printed(f"layout {name}: {{}} bytes, aligned to {{}}", f"sizeof({name})", f"_Alignof({name})")
     for field in fields:
         member = field["name"]
         yield printed(
