@@ -64,11 +64,16 @@ fn a_comma_that_reads_one_way_separates() {
 }
 
 #[test]
+fn a_whole_number_may_have_a_point_or_an_exponent() {
+    assert_eq!(ints("3.0,-3.000000000000000000e+00 3E3 \"3\" 3000.000").unwrap(), [3, -3, 3000, 3, 3000]);
+}
+
+#[test]
 fn a_broken_value_is_named_with_its_line() {
     for word in ["x", "1.2.3", "5x", "1e", "-", "0x10", "1e39", "1.#INF", "#N/A", "50%", "1-2", "\"1,5\""] {
         assert_fails(floats(format!("1\r\n\r\n2 {word} 3")), &["line 3", word]);
     }
-    for word in ["2.5", "1e3", "2147483648", "-2147483649", "99999999999999999999999"] {
+    for word in ["2.5", "-3.000", "1e10", "nan", "inf", "2147483648", "-2147483649", "99999999999999999999999"] {
         assert_fails(ints(&format!("1\r{word}")), &["line 2", word, "whole number"]);
     }
     assert_fails(parse_numbers::<u32>(&b"-1"[..]), &["-1", "from 0"]);

@@ -2,13 +2,18 @@
 
 /// Whether a word with commas in it is also how some country writes a single number.
 pub fn could_be_one_number(word: &[u8], fractional: bool) -> bool {
-    let word = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
+    let word = unsigned(word);
     let (whole, fraction) = split(word, b'.');
     if is_grouped(whole, b',') && fraction.is_none_or(is_fraction) {
         return true;
     }
     let (whole, fraction) = split(word, b',');
     fractional && (is_digits(whole) || is_grouped(whole, b'.')) && fraction.is_some_and(is_fraction)
+}
+
+/// A word without its sign.
+pub fn unsigned(word: &[u8]) -> &[u8] {
+    word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word)
 }
 
 fn split(word: &[u8], mark: u8) -> (&[u8], Option<&[u8]>) {
@@ -21,7 +26,7 @@ fn is_digits(text: &[u8]) -> bool {
 }
 
 /// Digits in thousands, as in `12,345,678`.
-fn is_grouped(text: &[u8], mark: u8) -> bool {
+pub fn is_grouped(text: &[u8], mark: u8) -> bool {
     let (first, Some(rest)) = split(text, mark) else {
         return false;
     };

@@ -1,6 +1,4 @@
 //! `printf`'s `%g`, byte for byte. Crates print the shortest exact form, which is another text.
-//!
-//! Signs and magnitudes vary at random in real data, so the usual path computes where it could branch.
 
 /// `%g` keeps six significant digits: as an integer, they are at least this.
 const LEAST: u32 = 100_000;
@@ -19,6 +17,17 @@ const POWERS: [f64; 2 * LARGEST_POWER + 1] = {
     powers
 };
 
+/// The digits of each number below 1000 as the bytes of an integer, the first one lowest.
+static THREE_DIGITS: [u32; 1000] = {
+    let mut table = [0; 1000];
+    let mut number = 0;
+    while number < 1000 {
+        table[number as usize] = (number / 100) | (number / 10 % 10) << 8 | (number % 10) << 16;
+        number += 1;
+    }
+    table
+};
+
 /// Exact for exponents from 0 to 22, and good to 14 digits for the others that it has.
 #[inline]
 pub fn power_of_ten(exponent: i32) -> Option<f64> {
@@ -26,7 +35,7 @@ pub fn power_of_ten(exponent: i32) -> Option<f64> {
 }
 
 /// Appends `value` as `%g` does in the C locale.
-#[inline]
+#[inline(always)]
 pub fn append(value: f64, text: &mut Vec<u8>) {
     append_start(*b"-", value.is_sign_negative().into(), text);
     let magnitude = value.abs();
@@ -69,39 +78,35 @@ fn round_exactly(magnitude: f64) -> (u32, i32) {
     parts.expect("a finite number prints as digits and an exponent")
 }
 
-#[inline]
+#[inline(always)]
 fn lay_out(digits: u32, exponent: i32, text: &mut Vec<u8>) {
-    let fixed = (-4..6).contains(&exponent);
-    let point_shift = exponent * i32::from(fixed);
-    let (zeros, whole) = ((-point_shift).max(0) as usize, point_shift.max(0) as usize + 1);
+    let [high, low] = [digits / 1000, digits % 1000].map(|half| u64::from(THREE_DIGITS[half as usize]));
+    let digits = high | low << 24;
+    let significant = digits.ilog2() as usize / 8 + 1;
+    let characters = digits | u64::from_le_bytes([b'0'; 8]);
+    let append_with_point = |whole: usize, text: &mut Vec<u8>| {
+        let fraction = characters >> (8 * whole) << 8 | u64::from(b'.');
+        let joined = characters & !(u64::MAX << (8 * whole)) | fraction << (8 * whole);
+        append_start(joined.to_le_bytes(), significant.max(whole) + usize::from(significant > whole), text);
+    };
 
-    let digits = one_a_byte(digits);
-    let len = zeros + 8 - digits.leading_zeros() as usize / 8;
-    let characters = u128::from(digits) << (8 * zeros) | u128::from_le_bytes([b'0'; 16]);
-    append_start(characters.to_le_bytes(), whole, text);
-    let fraction = characters >> (8 * whole) << 8 | u128::from(b'.');
-    append_start(fraction.to_le_bytes(), len.saturating_sub(whole) + usize::from(len > whole), text);
-
-    let sign = if exponent < 0 { b'-' } else { b'+' };
-    let digit = |place: u32| b'0' + (exponent.unsigned_abs() / place % 10) as u8;
-    if exponent.abs() < 100 {
-        append_start([b'e', sign, digit(10), digit(1)], 4 * usize::from(!fixed), text);
-    } else {
-        text.extend([b'e', sign, digit(100), digit(10), digit(1)]);
+    match exponent {
+        -4..0 => {
+            append_start(*b"0.000000", (1 - exponent) as usize, text);
+            append_start(characters.to_le_bytes(), significant, text);
+        }
+        0..6 => append_with_point(exponent as usize + 1, text),
+        _ => {
+            append_with_point(1, text);
+            let places = THREE_DIGITS[exponent.unsigned_abs() as usize] | u32::from_le_bytes([b'0'; 4]);
+            let has_hundreds = usize::from(exponent.abs() >= 100);
+            text.extend_from_slice(&[b'e', if exponent < 0 { b'-' } else { b'+' }]);
+            append_start((places >> (8 - 8 * has_hundreds)).to_le_bytes(), 2 + has_hundreds, text);
+        }
     }
 }
 
-/// Six digits as the bytes of an integer, the first one lowest.
-#[inline]
-fn one_a_byte(digits: u32) -> u64 {
-    let pairs =
-        u64::from(digits / 10_000) | u64::from(digits / 100 % 100) << 16 | u64::from(digits % 100) << 32;
-    // Below 100, multiplying by 103 / 2^10 divides by ten.
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f;
-    tens | (pairs - tens * 10) << 8
-}
-
-/// Appends the first `len` of `bytes`. A copy of a fixed size is a single store.
+/// Appends the first `len` of `bytes`. A copy of a fixed size is one store, with no branch.
 #[inline]
 fn append_start<const N: usize>(bytes: [u8; N], len: usize, text: &mut Vec<u8>) {
     let end = text.len() + len;

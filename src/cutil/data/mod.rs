@@ -24,7 +24,7 @@ pub fn read_numbers<T: Number>(path: &Path) -> Result<Vec<T>> {
 
 /// Writes `# epsilon` on one line and the numbers on the next.
 pub fn write_numbers<T: Number>(path: &Path, values: &[T], epsilon: T) -> Result<()> {
-    write(path, values, epsilon, T::append_to)
+    write(path, values, epsilon, |value, text| value.append_to(text))
 }
 
 fn write<T: Copy>(path: &Path, values: &[T], epsilon: T, append: impl Fn(T, &mut Vec<u8>)) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The types of number that files and options hold, in the notation of the C locale.
 
+use super::commas::{is_grouped, unsigned};
 use super::{decimal, general};
 
 /// A number that can be read from text and written to it.
@@ -11,6 +12,11 @@ pub trait Number: Copy {
 
     /// The number that `text` begins with and its length; `None` if there is none, or it is out of range.
     fn parse_prefix(text: &[u8]) -> Option<(Self, usize)>;
+
+    /// The number that is all of `word`, in any notation that leaves no doubt.
+    fn parse_loosely(word: &[u8]) -> Option<Self> {
+        Self::parse(word)
+    }
 
     /// Appends it as `printf` would with `%g`, `%d` or `%u`.
     fn append_to(self, text: &mut Vec<u8>);
@@ -40,7 +46,7 @@ macro_rules! fractional {
                 (!overflowed).then_some((number, len))
             }
 
-            #[inline]
+            #[inline(always)]
             fn append_to(self, text: &mut Vec<u8>) {
                 general::append(self.into(), text);
             }
@@ -60,7 +66,11 @@ macro_rules! whole {
                 Some((number.try_into().ok()?, len))
             }
 
-            #[inline]
+            fn parse_loosely(word: &[u8]) -> Option<Self> {
+                whole_from_decimal(word)?.try_into().ok()
+            }
+
+            #[inline(always)]
             fn append_to(self, text: &mut Vec<u8>) {
                 append_whole(self.into(), text);
             }
@@ -83,6 +93,12 @@ fn whole_prefix(text: &[u8]) -> Option<(i64, usize)> {
         end += 1;
     }
     (end > start).then_some((if first == b'-' { -magnitude } else { magnitude }, end))
+}
+
+/// NumPy and spreadsheets save 3 as `3.0` or `3.0e+00`. But `3.000` is three thousand in much of Europe.
+fn whole_from_decimal(word: &[u8]) -> Option<i64> {
+    let number = f64::parse(word)?;
+    (number.fract() == 0.0 && !is_grouped(unsigned(word), b'.')).then_some(number as i64)
 }
 
 fn append_whole(number: i64, text: &mut Vec<u8>) {

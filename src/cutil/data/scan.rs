@@ -143,7 +143,7 @@ impl<T: Number> Scanner<T> {
             Some(&next) if is_space(next) => {}
             // Not after a point: `1.#INF` is how old Microsoft libraries print infinity.
             Some(_) if rest[len - 1] != b'.' && has_comment_mark(&rest[len..]) => {}
-            Some(_) => return Err(self.not_a_number(rest)),
+            Some(_) => return self.other_word(rest),
         }
         self.push(value).map(|()| len)
     }
@@ -161,6 +161,7 @@ impl<T: Number> Scanner<T> {
         Ok(())
     }
 
+    #[inline(never)]
     fn other_word(&mut self, rest: &[u8]) -> Result<usize> {
         if is_space(rest[0]) {
             return Ok(1);
@@ -174,7 +175,7 @@ impl<T: Number> Scanner<T> {
         }
         let word = first_word(rest);
         let in_quotes = word.strip_prefix(b"\"").and_then(|word| word.strip_suffix(b"\""));
-        let value = in_quotes.and_then(T::parse).ok_or_else(|| self.not_a_number(rest))?;
+        let value = T::parse_loosely(in_quotes.unwrap_or(word)).ok_or_else(|| self.not_a_number(rest))?;
         self.push(value).map(|()| word.len())
     }
 
