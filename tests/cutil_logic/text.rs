@@ -73,7 +73,9 @@ fn a_broken_value_is_named_with_its_line() {
     for word in ["x", "1.2.3", "5x", "1e", "-", "0x10", "1e39", "1.#INF", "#N/A", "50%", "1-2", "\"1,5\""] {
         assert_fails(floats(format!("1\r\n\r\n2 {word} 3")), &["line 3", word]);
     }
-    for word in ["2.5", "-3.000", "1e10", "nan", "inf", "2147483648", "-2147483649", "99999999999999999999999"] {
+    for word in
+        ["2.5", "-3.000", "1e10", "nan", "inf", "2147483648", "-2147483649", "99999999999999999999999"]
+    {
         assert_fails(ints(&format!("1\r{word}")), &["line 2", word, "whole number"]);
     }
     assert_fails(parse_numbers::<u32>(&b"-1"[..]), &["-1", "from 0"]);
