@@ -103,6 +103,12 @@ impl CudaVersion {
         };
         branches.get(self.minor() as usize).copied()
     }
+
+    /// The fix for a driver that is older than this.
+    pub fn driver_advice(self) -> String {
+        let branch = self.driver_branch().map(|branch| format!(" (r{branch} or later)"));
+        format!("update to a driver for CUDA {self}{}", branch.unwrap_or_default())
+    }
 }
 
 impl fmt::Display for CudaVersion {

@@ -45,8 +45,18 @@ pub struct Contents {
 impl Contents {
     /// The kernel that `wanted` names, as [`names::resolve`] finds it.
     pub fn kernel(&self, wanted: &str, label: &str) -> Result<&Kernel> {
+        Ok(&self.kernels[self.kernel_index(wanted, label)?])
+    }
+
+    /// Its place in `kernels`.
+    pub fn kernel_index(&self, wanted: &str, label: &str) -> Result<usize> {
         let symbols = self.kernels.iter().map(|kernel| &kernel.name);
-        Ok(&self.kernels[names::resolve(wanted, symbols, "kernel", label)?])
+        names::resolve(wanted, symbols, "kernel", label).map_err(|mut error| {
+            if !self.complete {
+                error.cause += "; part of it is in a form that cudrv does not read, and may hold more";
+            }
+            error
+        })
     }
 
     /// The global that `wanted` names, as [`names::resolve`] finds it.
@@ -64,30 +74,21 @@ impl Contents {
         let symbols = some_of(self.unresolved.iter().map(|name| names::describe(name)));
         Err(Error::new(
             code,
-            format!(
-                "{label} has an unresolved extern: it uses {symbols}, which it does not define"
-            ),
+            format!("{label} has an unresolved extern: it uses {symbols}, which it does not define"),
             "link it with the code that has the definition: nvcc -dlink -cubin (with -lcudadevrt for the device runtime), or at run time cuLinkAddData or nvJitLink",
         ))
     }
 
     /// Nothing so far, and nothing missed.
     pub(super) fn empty() -> Self {
-        Self {
-            complete: true,
-            ..Self::default()
-        }
+        Self { complete: true, ..Self::default() }
     }
 
     pub(super) fn add_kernel(&mut self, symbol: &[u8], mut params: Vec<Param>) {
         let name = String::from_utf8_lossy(symbol).into_owned();
         names::annotate(&name, &mut params);
         let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
-        self.kernels.push(Kernel {
-            name,
-            demangled,
-            params,
-        });
+        self.kernels.push(Kernel { name, demangled, params });
     }
 
     pub(super) fn add_global(&mut self, symbol: &[u8], size: usize) {
@@ -95,11 +96,7 @@ impl Contents {
         let name = String::from_utf8_lossy(symbol).into_owned();
         if !COMPILER_MADE.iter().any(|start| name.starts_with(start)) {
             let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
-            self.globals.push(Global {
-                name,
-                demangled,
-                size,
-            });
+            self.globals.push(Global { name, demangled, size });
         }
     }
 
@@ -160,14 +157,7 @@ impl Contents {
 /// Whether the driver supplies this symbol at load time. Each release adds such system
 /// calls, so whole prefixes pass, but for the calls known to live in libcudadevrt.
 fn driver_may_define(name: &str) -> bool {
-    const LIBC: [&str; 6] = [
-        "vprintf",
-        "vfprintf",
-        "malloc",
-        "free",
-        "__assertfail",
-        "__profile",
-    ];
+    const LIBC: [&str; 6] = ["vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"];
     const PREFIXES: [&str; 3] = ["cuda", "cnp", "__cuda_"];
     const DEVICE_RUNTIME: [&str; 3] = ["cudaLaunchDevice", "cudaGetParameterBuffer", "cudaCG"];
     let has_prefix = |prefix: &&str| {

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::cubin::{self, Cubin};
 use super::ptx::Ptx;
 use super::{
-    Arch, Code, Compression, Contents, Kind, PtxVersion, Scope, begins_like, damaged, truncated,
-    u16_at, u32_at, u64_at,
+    Arch, Code, Compression, Contents, Kind, PtxVersion, Scope, begins_like, damaged, truncated, u16_at,
+    u32_at, u64_at,
 };
 use crate::error::{Error, Result};
 use crate::raw::CUDA_ERROR_INVALID_IMAGE;
@@ -103,13 +103,7 @@ impl<'a> Fatbin<'a> {
     }
 
     pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
-        let mut bytes = [
-            MAGIC,
-            [VERSION as u8, 0, HEADER_SIZE as u8, 0],
-            [0; 4],
-            [0; 4],
-        ]
-        .concat();
+        let mut bytes = [MAGIC, [VERSION as u8, 0, HEADER_SIZE as u8, 0], [0; 4], [0; 4]].concat();
         let kept: Vec<_> = match sm.and_then(|sm| self.chosen(sm)) {
             Some((loaded, ptx)) => [loaded].into_iter().chain(ptx).collect(),
             None => self.entries().filter(|e| !e.code.is_opaque()).collect(),
@@ -200,17 +194,11 @@ impl<'a> Entry<'a> {
         let code = Code {
             kind,
             arch: (sm != 0).then_some(Arch { sm, scope }),
-            ptx_version: (kind == Kind::Ptx).then(|| PtxVersion {
-                major: u16_at(header, 26),
-                minor: u16_at(header, 24),
-            }),
+            ptx_version: (kind == Kind::Ptx)
+                .then(|| PtxVersion { major: u16_at(header, 26), minor: u16_at(header, 24) }),
             compression,
         };
-        Self {
-            code,
-            header,
-            stored,
-        }
+        Self { code, header, stored }
     }
 
     fn runs_on(&self, sm: u32) -> bool {
@@ -242,9 +230,7 @@ impl<'a> Entry<'a> {
         let packed = self.stored.get(..u32_at(self.header, 16) as usize);
         let packed = packed.unwrap_or(self.stored);
         let unpacked = self.code.compression.unpack(packed, self.size() as usize);
-        Ok(unpacked
-            .map_err(|flaw| damaged(&label, self.code.kind, flaw))?
-            .into())
+        Ok(unpacked.map_err(|flaw| damaged(&label, self.code.kind, flaw))?.into())
     }
 
     fn contents(&self, sm: Option<u32>, fatbin: &str) -> Result<Contents> {

@@ -7,7 +7,7 @@ use std::path::{self, Path};
 use crate::error::{Error, Result, printable};
 use crate::raw::{CUDA_ERROR_FILE_NOT_FOUND, CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_OUT_OF_MEMORY};
 
-/// The largest file that is read, in bytes.
+/// The largest image that is read, in bytes.
 pub const MAX_FILE_SIZE: u64 = 4 << 30;
 
 /// Opens a regular file of at most [`MAX_FILE_SIZE`] bytes, and gives its size.
@@ -17,30 +17,17 @@ pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
     options.read(true);
     // Without the first flag, opening a FIFO waits for a writer.
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        libc::O_NONBLOCK | libc::O_NOCTTY,
-    );
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
     let file = options.open(path).map_err(|why| unreadable(path, &why))?;
     let metadata = file.metadata().map_err(|why| unreadable(path, &why))?;
     if !metadata.is_file() {
         return Err(not_a_file(path, &metadata));
     }
-    let size = metadata.len();
-    if size > MAX_FILE_SIZE {
-        return Err(Error::new(
-            CUDA_ERROR_INVALID_IMAGE,
-            format!(
-                "{} has {size} bytes, over the limit of {MAX_FILE_SIZE} for a module image",
-                describe(path)
-            ),
-            "check that it is the right file; split a real module into several",
-        ));
-    }
-    Ok((file, size))
+    refuse_oversize(metadata.len(), || describe(path))?;
+    Ok((file, metadata.len()))
 }
 
-/// Reads the file that [`open_file`] opens, leaving room for one more byte.
+/// Reads the file that [`open_file`] opens.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
     let path = path.as_ref();
     let (file, size) = open_file(path)?;
@@ -49,19 +36,42 @@ pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
 
 /// As [`read_file`], given what [`open_file`] returned for `path`.
 pub fn read_opened(path: &Path, file: File, size: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let capacity = usize::try_from(size + 1).unwrap_or(usize::MAX);
-    if bytes.try_reserve_exact(capacity).is_err() {
-        return Err(Error::new(
-            CUDA_ERROR_OUT_OF_MEMORY,
-            format!("no host memory for the {size} bytes of {}", describe(path)),
-            "free host memory, or raise the process's memory limit",
-        ));
-    }
+    let mut bytes = room_for(size, || describe(path))?;
     // The bound holds even if the file grows meanwhile.
     let read = file.take(size).read_to_end(&mut bytes);
     read.map_err(|why| unreadable(path, &why))?;
     Ok(bytes)
+}
+
+/// Copies an image in memory, under the same limit as a file.
+pub fn copy_bytes(bytes: &[u8], label: &str) -> Result<Vec<u8>> {
+    refuse_oversize(bytes.len() as u64, || label.to_owned())?;
+    let mut copy = room_for(bytes.len() as u64, || label.to_owned())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+pub(super) fn refuse_oversize(size: u64, name: impl FnOnce() -> String) -> Result<()> {
+    if size <= MAX_FILE_SIZE {
+        return Ok(());
+    }
+    Err(Error::new(
+        CUDA_ERROR_INVALID_IMAGE,
+        format!("{} has {size} bytes, over the limit of {MAX_FILE_SIZE} for a module image", name()),
+        "check that it is the right one, and its size; split a real module into several",
+    ))
+}
+
+fn room_for(size: u64, name: impl FnOnce() -> String) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)) {
+        Ok(()) => Ok(bytes),
+        Err(_) => Err(Error::new(
+            CUDA_ERROR_OUT_OF_MEMORY,
+            format!("no host memory for the {size} bytes of {}", name()),
+            "free host memory, or raise the process's memory limit",
+        )),
+    }
 }
 
 fn shown(path: &Path) -> String {
@@ -92,10 +102,9 @@ fn not_a_file(path: &Path, metadata: &fs::Metadata) -> Error {
 fn unreadable(path: &Path, why: &io::Error) -> Error {
     let name = describe(path);
     let (cause, fix) = match (why.kind(), fs::metadata(path), fs::read_link(path)) {
-        _ if path.as_os_str().is_empty() => (
-            "the file name is empty".to_owned(),
-            "pass the path of a .ptx, .cubin or .fatbin file",
-        ),
+        _ if path.as_os_str().is_empty() => {
+            ("the file name is empty".to_owned(), "pass the path of a .ptx, .cubin or .fatbin file")
+        }
         (_, Ok(metadata), _) if !metadata.is_file() => return not_a_file(path, &metadata),
         (ErrorKind::NotFound, _, Ok(link)) => (
             format!("{name} is a link to {}, which does not exist", shown(&link)),
@@ -105,18 +114,14 @@ fn unreadable(path: &Path, why: &io::Error) -> Error {
             format!("no such file: {name} does not exist"),
             "build it, or correct the path: a relative one starts at the working directory, not at the program",
         ),
-        (ErrorKind::NotFound, ..) => (
-            format!("no such file: {name} does not exist"),
-            "build it, or correct the path",
-        ),
+        (ErrorKind::NotFound, ..) => {
+            (format!("no such file: {name} does not exist"), "build it, or correct the path")
+        }
         (ErrorKind::PermissionDenied, ..) => (
             format!("permission to read {name} is denied"),
             "give this user read permission on the file (chmod +r), and search permission on the folders above it",
         ),
-        _ => (
-            format!("{name} cannot be read: {why}"),
-            "check the path, and the file system that it is on",
-        ),
+        _ => (format!("{name} cannot be read: {why}"), "check the path, and the file system that it is on"),
     };
     Error::new(CUDA_ERROR_FILE_NOT_FOUND, cause, fix)
 }

@@ -1,10 +1,10 @@
 //! Whether an image suits a GPU and a driver.
 
 use super::cubin::Cubin;
-use super::{Code, Compression, CudaVersion, Format, Image, Kind, Scope, foreign, some_of};
+use super::{Code, Compression, Contents, CudaVersion, Format, Image, Kind, Scope, foreign, some_of};
 use crate::error::{Error, Result};
 use crate::raw::{
-    CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_INVALID_PTX, CUDA_ERROR_NO_BINARY_FOR_GPU,
+    CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_INVALID_PTX, CUDA_ERROR_NO_BINARY_FOR_GPU, CUDA_ERROR_NOT_FOUND,
     CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
 };
 
@@ -67,6 +67,16 @@ impl Image<'_> {
         first_failure.filter(|_| !passed).map_or(Ok(()), Err)
     }
 
+    /// Fails, with the driver's code for this format, if `contents` has unresolved externs.
+    pub fn check_linked(&self, contents: &Contents, sm: Option<u32>) -> Result<()> {
+        let is_cubin = |code: &Code| code.kind == Kind::Cubin && sm.is_none_or(|sm| code.may_run_on(sm));
+        let code = match self.codes().iter().any(is_cubin) {
+            true => CUDA_ERROR_NOT_FOUND,
+            false => CUDA_ERROR_INVALID_PTX,
+        };
+        contents.check_linked(code, &self.label)
+    }
+
     fn check_driver(
         &self,
         code: &Code,
@@ -78,7 +88,7 @@ impl Image<'_> {
         let rebuild = format!("rebuild it with CUDA {driver} or older");
         if let Some(ptx) = code.ptx_version.filter(|ptx| ptx.is_newer_than(driver)) {
             let (maker, update) = match ptx.cuda() {
-                Some(needed) => (format!("CUDA {needed}"), update_to(needed)),
+                Some(needed) => (format!("CUDA {needed}"), needed.driver_advice()),
                 None => ("a newer toolkit".into(), "update the driver".into()),
             };
             return Err(Error::new(
@@ -94,7 +104,7 @@ impl Image<'_> {
                 return Err(Error::new(
                     CUDA_ERROR_INVALID_IMAGE,
                     format!("{label} has machine code made by CUDA {maker}; {has}"),
-                    format!("{}, or {rebuild}", update_to(needed)),
+                    format!("{}, or {rebuild}", needed.driver_advice()),
                 ));
             }
         }
@@ -102,10 +112,7 @@ impl Image<'_> {
             return Err(Error::new(
                 CUDA_ERROR_INVALID_IMAGE,
                 format!("{label} is compressed with zstd, which needs CUDA {ZSTD_SINCE}; {has}"),
-                format!(
-                    "{}, or rebuild it with nvcc --no-compress",
-                    update_to(ZSTD_SINCE)
-                ),
+                format!("{}, or rebuild it with nvcc --no-compress", ZSTD_SINCE.driver_advice()),
             ));
         }
         Ok(())
@@ -132,20 +139,14 @@ impl Image<'_> {
             (cubins, ptx) if cubins.is_empty() => format!("PTX for .target {ptx}"),
             (cubins, ptx) => format!("code for {cubins} and PTX for .target {ptx}"),
         };
-        let mut older = codes
-            .iter()
-            .filter_map(|code| code.arch)
-            .filter(|arch| arch.sm < sm);
+        let mut older = codes.iter().filter_map(|code| code.arch).filter(|arch| arch.sm < sm);
         let suffix = older.find_map(|arch| match arch.scope {
             Scope::Exact => Some(format!(" ({arch} runs on sm_{} alone)", arch.sm)),
             Scope::Family => Some(format!(" ({arch} runs within its own family alone)")),
             Scope::Portable => None,
         });
         let device = target.device.as_deref().unwrap_or("the GPU");
-        let cause = format!(
-            "{label} holds {holds}{}; {device} is sm_{sm}",
-            suffix.unwrap_or_default()
-        );
+        let cause = format!("{label} holds {holds}{}; {device} is sm_{sm}", suffix.unwrap_or_default());
         match self.kind() {
             Kind::Ptx => Error::new(
                 CUDA_ERROR_INVALID_PTX,
@@ -166,14 +167,4 @@ impl Image<'_> {
             ),
         }
     }
-}
-
-fn update_to(needed: CudaVersion) -> String {
-    let branch = needed
-        .driver_branch()
-        .map(|branch| format!(" (r{branch} or later)"));
-    format!(
-        "update to a driver for CUDA {needed}{}",
-        branch.unwrap_or_default()
-    )
 }

@@ -11,62 +11,22 @@ const UNPACK: &str = "unpack it, and load the .ptx, .cubin or .fatbin inside";
 
 /// A signature at the start of a file, what it marks, and the way to a module.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
-    (
-        b"!<arch>\n",
-        "a static library (an ar archive)",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"!<thin>\n",
-        "a static library (a thin ar archive)",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"MZ",
-        "a Windows host executable or DLL",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"\x64\x86",
-        "a Windows host object file",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"\xcf\xfa\xed\xfe",
-        "a macOS host binary",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"\xce\xfa\xed\xfe",
-        "a macOS host binary",
-        COMPILE_OR_EXTRACT,
-    ),
-    (
-        b"\x1f\x8b",
-        "a gzip archive",
-        "unpack it with gunzip, and load the result",
-    ),
+    (b"!<arch>\n", "a static library (an ar archive)", COMPILE_OR_EXTRACT),
+    (b"!<thin>\n", "a static library (a thin ar archive)", COMPILE_OR_EXTRACT),
+    (b"MZ", "a Windows host executable or DLL", COMPILE_OR_EXTRACT),
+    (b"\x64\x86", "a Windows host object file", COMPILE_OR_EXTRACT),
+    (b"\xcf\xfa\xed\xfe", "a macOS host binary", COMPILE_OR_EXTRACT),
+    (b"\xce\xfa\xed\xfe", "a macOS host binary", COMPILE_OR_EXTRACT),
+    (b"\x1f\x8b", "a gzip archive", "unpack it with gunzip, and load the result"),
     (b"PK\x03\x04", "a zip archive", UNPACK),
     (b"\xfd7zXZ\0", "an xz archive", UNPACK),
     (b"BZh", "a bzip2 archive", UNPACK),
     (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive", UNPACK),
     (b"\x28\xb5\x2f\xfd", "a zstd archive", UNPACK),
-    (
-        b"BC\xc0\xde",
-        "LLVM bitcode",
-        "compile it to PTX with llc -march=nvptx64, or use nvcc -ptx",
-    ),
-    (
-        b"\xed\x43\x4e\x7f",
-        "LTO IR",
-        "link it into a cubin with nvJitLink, or with nvcc -dlink -dlto -cubin",
-    ),
+    (b"BC\xc0\xde", "LLVM bitcode", "compile it to PTX with llc -march=nvptx64, or use nvcc -ptx"),
+    (b"\xed\x43\x4e\x7f", "LTO IR", "link it into a cubin with nvJitLink, or with nvcc -dlink -dlto -cubin"),
     (b"\x03\x02\x23\x07", "a SPIR-V shader", COMPILE),
-    (
-        b"__CLANG_OFFLOAD_BUNDLE__",
-        "a clang offload bundle, as HIP makes",
-        COMPILE,
-    ),
+    (b"__CLANG_OFFLOAD_BUNDLE__", "a clang offload bundle, as HIP makes", COMPILE),
 ];
 
 /// Refuses bytes that are known to be something other than a module image.
@@ -100,6 +60,14 @@ pub(super) fn refuse_saved_pointers(bytes: &[u8], label: &str) -> Result<()> {
 
 /// The error for bytes that neither we nor the driver recognise.
 pub(super) fn unrecognised(bytes: &[u8], label: &str) -> Error {
+    const DIRECTIVE: &[u8] = b"\n.version ";
+    if let Some(offset) = bytes.windows(DIRECTIVE.len()).position(|text| text == DIRECTIVE) {
+        return Error::new(
+            CUDA_ERROR_INVALID_IMAGE,
+            format!("{label} looks like PTX, but the {offset} bytes before .version hold more than comments"),
+            "remove them: a NUL or a terminal's colour codes may be hiding there",
+        );
+    }
     Error::new(
         CUDA_ERROR_INVALID_IMAGE,
         format!(
@@ -159,10 +127,7 @@ fn text(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     } else if text.starts_with('<') && has(&["<html", "<HTML", "<!DOCTYPE", "<!doctype"]) {
         ("a web page", "download the raw file, not the page about it")
     } else if has(&["Fatbin ptx code", "Fatbin elf code", "code for sm_"]) {
-        (
-            "a listing from cuobjdump",
-            "extract the images themselves with cuobjdump -xptx all or -xelf all",
-        )
+        ("a listing from cuobjdump", "extract the images themselves with cuobjdump -xptx all or -xelf all")
     } else if has(&["target triple = "]) {
         ("LLVM IR", "compile it to PTX with llc -march=nvptx64")
     } else if has(&["__global__", "__device__", "#include"]) {

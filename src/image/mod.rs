@@ -19,7 +19,7 @@ mod ptx;
 pub use arch::{Arch, CudaVersion, PtxVersion, Scope};
 pub use compression::Compression;
 pub use contents::{Contents, Global, Kernel};
-pub use file::{MAX_FILE_SIZE, open_file, read_file, read_opened};
+pub use file::{MAX_FILE_SIZE, copy_bytes, open_file, read_file, read_opened};
 pub use fit::Target;
 
 use std::borrow::Cow;
@@ -79,16 +79,11 @@ pub struct Code {
 
 impl Code {
     fn plain(kind: Kind, arch: Option<Arch>, ptx_version: Option<PtxVersion>) -> Self {
-        Self {
-            kind,
-            arch,
-            ptx_version,
-            compression: Compression::None,
-        }
+        Self { kind, arch, ptx_version, compression: Compression::None }
     }
 
     /// False only where it is known not to run on a device of that SM.
-    fn may_run_on(&self, sm: u32) -> bool {
+    pub fn may_run_on(&self, sm: u32) -> bool {
         match (self.kind, self.arch) {
             (Kind::Cubin, Some(arch)) => arch.cubin_runs_on(sm),
             (Kind::Ptx, Some(arch)) => arch.ptx_runs_on(sm),
@@ -97,7 +92,7 @@ impl Code {
     }
 
     /// Whether we can tell neither where it runs nor what it holds.
-    fn is_opaque(&self) -> bool {
+    pub fn is_opaque(&self) -> bool {
         self.arch.is_none() || !matches!(self.kind, Kind::Ptx | Kind::Cubin)
     }
 }
@@ -120,6 +115,7 @@ impl<'a> Image<'a> {
     /// Identifies bytes in memory and checks their headers. `label` names them in messages.
     pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
         let label = printable(label);
+        file::refuse_oversize(bytes.len() as u64, || label.clone())?;
         let format = if bytes.is_empty() {
             return Err(Error::new(
                 CUDA_ERROR_INVALID_IMAGE,
@@ -138,11 +134,7 @@ impl<'a> Image<'a> {
             foreign::refuse_known(bytes, &label)?;
             Format::Opaque(Kind::Unknown)
         };
-        Ok(Self {
-            bytes,
-            label,
-            format,
-        })
+        Ok(Self { bytes, label, format })
     }
 
     /// As [`parse`](Self::parse), for the contents of a file, which cannot hold live pointers.
@@ -278,9 +270,5 @@ fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     const LIMIT: usize = 12;
     let more = items.len().saturating_sub(LIMIT);
     let shown = items.take(LIMIT).collect::<Vec<_>>().join(", ");
-    if more > 0 {
-        format!("{shown} and {more} more")
-    } else {
-        shown
-    }
+    if more > 0 { format!("{shown} and {more} more") } else { shown }
 }

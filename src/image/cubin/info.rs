@@ -25,11 +25,7 @@ fn take<'a>(bytes: &mut &'a [u8]) -> Option<Record<'a>> {
     let length = if format == FORMAT_SIZED { value } else { 0 };
     let (data, rest) = rest.split_at_checked(length.into())?;
     *bytes = rest;
-    Some(Record {
-        attribute,
-        value,
-        data,
-    })
+    Some(Record { attribute, value, data })
 }
 
 /// Whether `.nv.compat` marks the code as having the `a` suffix.
@@ -67,12 +63,7 @@ pub(super) fn params(mut records: &[u8]) -> Option<Vec<Param>> {
             return None;
         }
         end = offset + size as usize;
-        params.push(Param {
-            offset,
-            size: size as usize,
-            class: Class::Unknown,
-            type_name: None,
-        });
+        params.push(Param { offset, size: size as usize, class: Class::Unknown, type_name: None });
     }
     (!params.is_empty() || total.unwrap_or(0) == 0).then_some(params)
 }

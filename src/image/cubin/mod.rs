@@ -60,11 +60,7 @@ impl<'a> Cubin<'a> {
         require(end_of_tables(header))?;
         let sections = header.sections(LE, bytes).map_err(flawed)?;
         require(sections.iter().map(end_of_section).max().unwrap_or(0))?;
-        Ok(Self {
-            bytes,
-            header,
-            sections,
-        })
+        Ok(Self { bytes, header, sections })
     }
 
     pub fn code(&self) -> Code {
@@ -79,10 +75,7 @@ impl<'a> Cubin<'a> {
         let flags = self.header.e_flags(LE).0;
         let (sm, exact) = match self.abi() {
             ..NEWEST_ABI => (flags & 0xff, flags & 0x800 != 0),
-            NEWEST_ABI => (
-                flags >> 8 & 0xff,
-                flags & 0x8 != 0 || self.compat_is_exact(),
-            ),
+            NEWEST_ABI => (flags >> 8 & 0xff, flags & 0x8 != 0 || self.compat_is_exact()),
             _ => return None,
         };
         let scope = if exact { Scope::Exact } else { Scope::Portable };
@@ -91,10 +84,7 @@ impl<'a> Cubin<'a> {
 
     /// CUDA 13 moved the `a` suffix out of the flags.
     fn compat_is_exact(&self) -> bool {
-        let compat = self
-            .sections
-            .iter()
-            .find(|s| s.sh_type(LE) == SHT_CUDA_COMPAT);
+        let compat = self.sections.iter().find(|s| s.sh_type(LE) == SHT_CUDA_COMPAT);
         let records = compat.and_then(|section| section.data(LE, self.bytes).ok());
         records.is_some_and(info::is_exact)
     }
@@ -105,20 +95,14 @@ impl<'a> Cubin<'a> {
             self.header.e_version(LE)
         } else {
             // There are two notes. The bound keeps a file full of them cheap.
-            let notes = self
-                .sections
-                .iter()
-                .filter(|s| s.sh_type(LE) == elf::SHT_NOTE);
-            let named = |s: &&SectionHeader64<LE>| {
-                self.sections.section_name(LE, s) == Ok(b".note.nv.cuinfo")
-            };
+            let notes = self.sections.iter().filter(|s| s.sh_type(LE) == elf::SHT_NOTE);
+            let named =
+                |s: &&SectionHeader64<LE>| self.sections.section_name(LE, s) == Ok(b".note.nv.cuinfo");
             let section = notes.take(8).find(named)?;
             let note = section.notes(LE, self.bytes).ok()??.next().ok()??;
             (u16_at(note.desc(), 0) == 2).then(|| u32_at(note.desc(), 4))?
         };
-        let tenths = u16::try_from(tenths)
-            .ok()
-            .filter(|n| (10..1000).contains(n))?;
+        let tenths = u16::try_from(tenths).ok().filter(|n| (10..1000).contains(n))?;
         Some(CudaVersion::new(tenths / 10, tenths % 10))
     }
 
@@ -127,8 +111,7 @@ impl<'a> Cubin<'a> {
             return Ok(Contents::default());
         }
         let budget = Budget(Cell::new(self.bytes.len().saturating_mul(4)));
-        self.read_symbols(&budget)
-            .map_err(|flaw| damaged(label, Kind::Cubin, flaw))
+        self.read_symbols(&budget).map_err(|flaw| damaged(label, Kind::Cubin, flaw))
     }
 
     fn read_symbols(&self, budget: &Budget) -> std::result::Result<Contents, Flaw> {
@@ -136,9 +119,7 @@ impl<'a> Cubin<'a> {
         let mut holds_globals = Vec::new();
         for section in self.sections.iter() {
             let name = budget.spend(self.sections.section_name(LE, section)?)?;
-            if let (SHT_CUDA_INFO, Some(kernel)) =
-                (section.sh_type(LE), name.strip_prefix(b".nv.info."))
-            {
+            if let (SHT_CUDA_INFO, Some(kernel)) = (section.sh_type(LE), name.strip_prefix(b".nv.info.")) {
                 info_of.insert(kernel, section);
             }
             // Constant bank 0 holds each kernel's parameters.
@@ -202,16 +183,8 @@ fn end_of_tables(header: &FileHeader64<LE>) -> u64 {
         0 => 0,
         _ => start.saturating_add(u64::from(count) * u64::from(size)),
     };
-    let sections = end(
-        header.e_shoff(LE),
-        header.e_shnum(LE),
-        header.e_shentsize(LE),
-    );
-    let segments = end(
-        header.e_phoff(LE),
-        header.e_phnum(LE),
-        header.e_phentsize(LE),
-    );
+    let sections = end(header.e_shoff(LE), header.e_shnum(LE), header.e_shentsize(LE));
+    let segments = end(header.e_phoff(LE), header.e_phnum(LE), header.e_phentsize(LE));
     sections.max(segments)
 }
 

@@ -1,7 +1,7 @@
 //! From the name in the source to the symbol in the module.
 
 use super::spelling::canonical;
-use super::{declarator, describe, split_params, trailing_group, without_file_prefix};
+use super::{declarator, describe, split_params, trailing_group};
 use crate::error::{Error, Result};
 use crate::image::{excerpt, some_of};
 use crate::raw::CUDA_ERROR_NOT_FOUND;
@@ -20,26 +20,18 @@ impl Name {
     fn written(text: &str) -> Self {
         let text = canonical(text);
         let (name, params) = split_params(&text);
-        let (path, template) =
-            name.split_at(trailing_group(name, b'<', b'>').unwrap_or(name.len()));
+        let (path, template) = name.split_at(trailing_group(name, b'<', b'>').unwrap_or(name.len()));
         Self {
             path: path.to_owned(),
             template: (!template.is_empty()).then(|| template.to_owned()),
             // A `const` on the parameter itself is no part of a function's type.
-            params: params.map(|params| {
-                (params.to_owned() + ",")
-                    .replace("*const,", "*,")
-                    .replace(" const,", ",")
-            }),
+            params: params
+                .map(|params| (params.to_owned() + ",").replace("*const,", "*,").replace(" const,", ",")),
         }
     }
 
     fn of_symbol(symbol: &str) -> Self {
-        Self::written(
-            declarator(symbol)
-                .as_deref()
-                .unwrap_or(without_file_prefix(symbol)),
-        )
+        Self::written(declarator(symbol).as_deref().unwrap_or(symbol))
     }
 
     /// The last identifier of the path.
@@ -55,9 +47,7 @@ impl Name {
             (Some(ours), Some(theirs)) if ours != theirs => {
                 let first = ours.strip_suffix('>')?;
                 defaults_left_out = true;
-                theirs
-                    .strip_prefix(first)
-                    .filter(|rest| rest.starts_with(',') || first == "<")?;
+                theirs.strip_prefix(first).filter(|rest| rest.starts_with(',') || first == "<")?;
             }
             (Some(_), None) => return None,
             // As in C++, a plain function beats a template with the same parameters.
@@ -88,9 +78,7 @@ pub fn resolve(
     let mut matches: Vec<_> = (symbols.iter().enumerate())
         // A symbol holds its own identifier, so most need no demangling.
         .filter(|(_, symbol)| !name.base().is_empty() && symbol.contains(name.base()))
-        .filter_map(|(index, symbol)| {
-            Some((name.looseness(&Name::of_symbol(symbol))?, *symbol, index))
-        })
+        .filter_map(|(index, symbol)| Some((name.looseness(&Name::of_symbol(symbol))?, *symbol, index)))
         .collect();
     matches.sort_unstable();
     matches.dedup_by_key(|(_, symbol, _)| *symbol);
@@ -120,30 +108,18 @@ pub fn resolve(
 
 fn absent(wanted: &Name, symbols: &[&str], noun: &str, cause: String) -> Error {
     let mut ranked: Vec<_> = (symbols.iter())
-        .map(|symbol| {
-            (
-                distance(wanted.base(), Name::of_symbol(symbol).base()),
-                *symbol,
-            )
-        })
+        .map(|symbol| (distance(wanted.base(), Name::of_symbol(symbol).base()), *symbol))
         .collect();
     ranked.sort_unstable();
     ranked.dedup();
-    let listed = some_of(
-        ranked
-            .iter()
-            .take(NEAREST)
-            .map(|(_, symbol)| describe(symbol)),
-    );
+    let listed = some_of(ranked.iter().take(NEAREST).map(|(_, symbol)| describe(symbol)));
     let has = match ranked.len() {
         0 => format!("it has no {noun}s at all"),
         1..=NEAREST => format!("it has {listed}"),
         count => format!("the nearest of its {count} are {listed}"),
     };
     let advice = match noun {
-        "kernel" => {
-            "a kernel is declared __global__, and a template needs an explicit instantiation"
-        }
+        "kernel" => "a kernel is declared __global__, and a template needs an explicit instantiation",
         _ => {
             "a global is declared __device__ or __constant__, and the compiler may drop an unused static one"
         }
@@ -158,20 +134,14 @@ fn absent(wanted: &Name, symbols: &[&str], noun: &str, cause: String) -> Error {
 /// The edit distance between the starts of two names, whatever their case.
 fn distance(a: &str, b: &str) -> usize {
     const COMPARED: usize = 64;
-    let start = |name: &str| {
-        name.bytes()
-            .take(COMPARED)
-            .map(|byte| byte.to_ascii_lowercase())
-            .collect::<Vec<_>>()
-    };
+    let start =
+        |name: &str| name.bytes().take(COMPARED).map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>();
     let (a, b) = (start(a), start(b));
     let mut row: Vec<usize> = (0..=b.len()).collect();
     for (i, from) in a.iter().enumerate() {
         let mut diagonal = std::mem::replace(&mut row[0], i + 1);
         for (j, to) in b.iter().enumerate() {
-            let cost = (diagonal + usize::from(from != to))
-                .min(row[j] + 1)
-                .min(row[j + 1] + 1);
+            let cost = (diagonal + usize::from(from != to)).min(row[j] + 1).min(row[j + 1] + 1);
             diagonal = std::mem::replace(&mut row[j + 1], cost);
         }
     }

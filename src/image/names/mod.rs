@@ -13,6 +13,9 @@ use cpp_demangle::{DemangleOptions, Symbol};
 
 use super::excerpt;
 
+/// Stands for a parameter list that the demangler would get wrong.
+const UNKNOWN_PARAMS: &str = "...";
+
 /// The declaration that a mangled symbol stands for, or `None` for any other name.
 pub fn demangle(symbol: &str) -> Option<String> {
     demangle_with(symbol, DemangleOptions::new())
@@ -35,17 +38,31 @@ fn declarator(symbol: &str) -> Option<String> {
 fn demangle_with(symbol: &str, options: DemangleOptions) -> Option<String> {
     // Back-references let a short symbol stand for an exponentially long name.
     const MOST_GROWTH: usize = 128;
-    let symbol = without_file_prefix(symbol);
-    if !symbol.starts_with("_Z") {
-        return None;
+    let mangled = without_file_prefix(symbol);
+    if !mangled.starts_with("_Z") {
+        return (mangled != symbol).then(|| mangled.to_owned());
     }
-    let mut name = Bounded {
-        text: String::new(),
-        limit: symbol.len().saturating_mul(MOST_GROWTH),
-    };
-    let symbol = Symbol::new(symbol).ok()?;
-    symbol.structured_demangle(&mut name, &options).ok()?;
-    Some(name.text)
+    let mut name = Bounded { text: String::new(), limit: mangled.len().saturating_mul(MOST_GROWTH) };
+    let parsed = Symbol::new(mangled).ok()?;
+    parsed.structured_demangle(&mut name, &options).ok()?;
+
+    // An empty pack leaves its comma behind.
+    let mut name = name.text;
+    for (gap, closed) in [(", , ", ", "), (", >", ">"), (", )", ")"), ("<, ", "<"), ("(, ", "(")] {
+        name = name.replace(gap, closed);
+    }
+    if expands_a_pattern(mangled) {
+        name = format!("{}({UNKNOWN_PARAMS})", split_params(&name).0);
+    }
+    Some(name)
+}
+
+/// Whether a pack is expanded in a pattern such as `T*...`, which the demangler applies
+/// to the last member only.
+fn expands_a_pattern(mangled: &str) -> bool {
+    // `Dq` is no type, so it parses only where `Dp` was part of an identifier.
+    let marked = mangled.replace("Dp", "Dq").replace("DqT", "DpT");
+    marked != mangled && Symbol::new(&marked).is_err()
 }
 
 /// Separate compilation puts `__nv_static_<n>_<n characters>_` before a static symbol.
@@ -75,10 +92,7 @@ impl fmt::Write for Bounded {
 /// Splits `name(params)` at its last parenthesised group, where it ends in one.
 fn split_params(declarator: &str) -> (&str, Option<&str>) {
     match trailing_group(declarator, b'(', b')') {
-        Some(start) => (
-            &declarator[..start],
-            Some(&declarator[start + 1..declarator.len() - 1]),
-        ),
+        Some(start) => (&declarator[..start], Some(&declarator[start + 1..declarator.len() - 1])),
         None => (declarator, None),
     }
 }

@@ -1,16 +1,8 @@
 //! One spelling for the many ways of writing a C++ name.
 
 /// Words that say nothing about which function is meant.
-const NOISE: [&str; 8] = [
-    "struct",
-    "class",
-    "enum",
-    "typename",
-    "restrict",
-    "__restrict",
-    "__restrict__",
-    "__global__",
-];
+const NOISE: [&str; 8] =
+    ["struct", "class", "enum", "typename", "restrict", "__restrict", "__restrict__", "__global__"];
 
 /// The words from which integer types are made.
 const INTEGER_WORDS: [&str; 6] = ["unsigned", "signed", "short", "long", "char", "int"];
@@ -59,12 +51,8 @@ pub(super) fn canonical(name: &str) -> String {
             // nvcc's namespace for a file's static symbols.
             _ if token.starts_with("_INTERNAL_") && tokens.next_if_eq(&"::").is_some() => {}
             _ if INTEGER_WORDS.contains(&token) => {
-                let rest =
-                    std::iter::from_fn(|| tokens.next_if(|word| INTEGER_WORDS.contains(word)));
-                push(
-                    &mut text,
-                    &integer_type(&[token].into_iter().chain(rest).collect::<Vec<_>>()),
-                );
+                let rest = std::iter::from_fn(|| tokens.next_if(|word| INTEGER_WORDS.contains(word)));
+                push(&mut text, &integer_type(&[token].into_iter().chain(rest).collect::<Vec<_>>()));
             }
             _ if token.starts_with(|c: char| c.is_ascii_digit()) => {
                 drop_cast(&mut text);

@@ -1,19 +1,19 @@
 //! Parameter types, from a kernel's mangled name.
 
-use super::{declarator, split_params};
+use super::{UNKNOWN_PARAMS, declarator, split_params};
 use crate::error::printable;
 use crate::signature::{Class, Param};
 
 /// Fills in the types that the mangled `symbol` gives. Nothing changes unless their
 /// number, their sizes and the classes already known all agree with `params`.
 pub fn annotate(symbol: &str, params: &mut [Param]) {
-    let Some(declarator) = declarator(symbol) else {
+    // A lambda's name brings in the template parameters of the function around it, and
+    // compilers disagree on which ones a later back-reference means.
+    let is_sure = |name: &String| !name.contains("{lambda") && !name.contains(UNKNOWN_PARAMS);
+    let Some(declarator) = declarator(symbol).filter(is_sure) else {
         return;
     };
-    let types = split_params(&declarator)
-        .1
-        .and_then(split_types)
-        .unwrap_or_default();
+    let types = split_params(&declarator).1.and_then(split_types).unwrap_or_default();
     let agrees = |(name, param): (&&str, &Param)| match classify(name) {
         Some((class, sizes)) => sizes.contains(&param.size) && refines(class, param.class),
         None => true,
@@ -50,7 +50,6 @@ fn split_types(list: &str) -> Option<Vec<&str>> {
             _ => {}
         }
     }
-    // An empty pack leaves an empty place.
     types.retain(|name| !name.is_empty());
     (depth == 0).then_some(types)
 }
@@ -58,10 +57,7 @@ fn split_types(list: &str) -> Option<Vec<&str>> {
 /// The class and possible sizes of a built-in type or pointer. A class, enum or dependent
 /// type could be anything.
 fn classify(mut name: &str) -> Option<(Class, &'static [usize])> {
-    while let Some(bare) = [" const", " volatile", " restrict"]
-        .iter()
-        .find_map(|q| name.strip_suffix(q))
-    {
+    while let Some(bare) = [" const", " volatile", " restrict"].iter().find_map(|q| name.strip_suffix(q)) {
         name = bare;
     }
     Some(match name.strip_prefix("unsigned ").unwrap_or(name) {

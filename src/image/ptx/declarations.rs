@@ -127,11 +127,7 @@ impl<'a> Reader<'a> {
             match variable.size().and_then(|size| size.checked_mul(rows)) {
                 // A texture, sampler or surface.
                 Some(0) => {}
-                _ if is_extern => drop(
-                    self.promised
-                        .entry(variable.name)
-                        .or_insert(Symbol::Declared),
-                ),
+                _ if is_extern => drop(self.promised.entry(variable.name).or_insert(Symbol::Declared)),
                 Some(size) => {
                     self.define(variable.name);
                     self.contents.add_global(variable.name, size);

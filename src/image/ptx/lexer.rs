@@ -14,11 +14,7 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        let mut lexer = Self {
-            text,
-            offset: 0,
-            last: 0,
-        };
+        let mut lexer = Self { text, offset: 0, last: 0 };
         lexer.skip_blanks();
         lexer
     }
@@ -33,10 +29,7 @@ impl<'a> Lexer<'a> {
 
     /// A flaw at the last token taken.
     pub fn flaw(&self, what: &'static str) -> Flaw {
-        Flaw {
-            offset: self.last,
-            what,
-        }
+        Flaw { offset: self.last, what }
     }
 
     /// Takes a directive with its dot, a name, a number, a string or one punctuation mark.
@@ -60,8 +53,7 @@ impl<'a> Lexer<'a> {
 
     fn token_length(&self) -> Result<usize, &'static str> {
         let rest = &self.text[self.offset..];
-        let run =
-            |goes_on: fn(&u8) -> bool| 1 + rest[1..].iter().take_while(|b| goes_on(b)).count();
+        let run = |goes_on: fn(&u8) -> bool| 1 + rest[1..].iter().take_while(|b| goes_on(b)).count();
         match rest {
             [b'/', b'*', ..] => Err("it is truncated inside a comment"),
             [FOREIGN, ..] => Err("a character outside ASCII stands outside a comment"),
@@ -81,10 +73,9 @@ impl<'a> Lexer<'a> {
             self.offset += match rest {
                 [b' ' | b'\t' | b'\n', ..] => 1,
                 // Line markers and old debug data also run to the end of the line.
-                [b'/', b'/', ..] | [b'#', ..] | [b'@', b'@', ..] => rest
-                    .iter()
-                    .position(|&byte| byte == b'\n')
-                    .unwrap_or(rest.len()),
+                [b'/', b'/', ..] | [b'#', ..] | [b'@', b'@', ..] => {
+                    rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len())
+                }
                 [b'/', b'*', inside @ ..] => match inside.windows(2).position(|end| end == b"*/") {
                     Some(length) => length + 4,
                     None => return,

@@ -43,10 +43,7 @@ impl<'a> Ptx<'a> {
         });
         let mut arch = None;
         while lexer.eat(b".target") || lexer.eat(b",") {
-            let name = lexer
-                .next()
-                .ok()
-                .and_then(|name| std::str::from_utf8(name).ok());
+            let name = lexer.next().ok().and_then(|name| std::str::from_utf8(name).ok());
             arch = arch.or(name.and_then(|name| name.parse().ok()));
         }
         if lexer.eat(b".address_size") && lexer.eat(b"32") {
@@ -58,11 +55,7 @@ impl<'a> Ptx<'a> {
         if header.contains(OLD_MARK) && !header.contains(".address_size") {
             return Err(thirty_two_bit(label, OLD_MARK));
         }
-        Ok(Some(Self {
-            original,
-            code: Code::plain(Kind::Ptx, arch, version),
-            text,
-        }))
+        Ok(Some(Self { original, code: Code::plain(Kind::Ptx, arch, version), text }))
     }
 
     pub fn code(&self) -> Code {
@@ -90,7 +83,10 @@ impl<'a> Ptx<'a> {
         read.map_err(|flaw| {
             let before = self.text[..flaw.offset].iter();
             let number = 1 + before.filter(|&&byte| byte == b'\n').count();
-            let line = self.line(number).unwrap_or_default();
+            let mut line = self.line(number).unwrap_or_default();
+            if self.ends_at_inner_nul() {
+                line += &format!(" (the driver stops reading at the NUL at byte {})", self.text.len());
+            }
             Error::new(
                 CUDA_ERROR_INVALID_PTX,
                 format!("{label} is not valid PTX: {}, at line {number}: {line}", flaw.what),
@@ -99,14 +95,16 @@ impl<'a> Ptx<'a> {
         })
     }
 
+    fn ends_at_inner_nul(&self) -> bool {
+        matches!(self.text, Cow::Borrowed(text) if self.original[text.len()..].iter().any(|&byte| byte != 0))
+    }
+
     /// A line as its author wrote it, counted from 1.
     pub fn line(&self, number: usize) -> Option<String> {
         let text = decode(self.original);
         let line = text::lines(&text).nth(number.checked_sub(1)?)?;
         let untab = |&byte| if byte == b'\t' { b' ' } else { byte };
-        Some(excerpt(
-            &line.trim_ascii().iter().map(untab).collect::<Vec<_>>(),
-        ))
+        Some(excerpt(&line.trim_ascii().iter().map(untab).collect::<Vec<_>>()))
     }
 }
 

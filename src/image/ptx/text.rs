@@ -16,9 +16,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
         [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => (2, false),
         [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => (2, true),
         _ => {
-            return CStr::from_bytes_until_nul(bytes)
-                .map_or(bytes, CStr::to_bytes)
-                .into();
+            return CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes).into();
         }
     };
     let push = |unit: u32, byte: &u8| unit << 8 | u32::from(*byte);

@@ -40,10 +40,7 @@ fn scalar_size(scalar: &[u8]) -> Option<usize> {
 impl<'a> Variable<'a> {
     /// Reads from just after the state space to just after the bounds.
     pub fn read(lexer: &mut Lexer<'a>) -> Result<Self, Flaw> {
-        let mut element = Type {
-            lanes: 1,
-            ..Type::default()
-        };
+        let mut element = Type { lanes: 1, ..Type::default() };
         let mut after_ptr = false;
         loop {
             match lexer.next()? {
@@ -85,10 +82,7 @@ impl<'a> Variable<'a> {
                 continue;
             }
             let bound = integer(lexer.next()?).filter(|_| lexer.eat(b"]"));
-            variable.count = variable
-                .count
-                .zip(bound)
-                .and_then(|(a, b)| a.checked_mul(b));
+            variable.count = variable.count.zip(bound).and_then(|(a, b)| a.checked_mul(b));
         }
         Ok(variable)
     }
@@ -131,15 +125,9 @@ impl<'a> Variable<'a> {
 /// parameter aligned to 32 bytes or more moves with the place where parameters start.
 pub(super) fn lay_out(variables: &[Variable], sm: u32) -> Option<Vec<Param>> {
     const SMALL_PARAMS: usize = 4352;
-    let is_small = |params: &Vec<Param>| {
-        params
-            .last()
-            .is_none_or(|p| p.offset + p.size <= SMALL_PARAMS)
-    };
+    let is_small = |params: &Vec<Param>| params.last().is_none_or(|p| p.offset + p.size <= SMALL_PARAMS);
     match sm {
-        70..90 if lay_out_from(0, variables).as_ref().is_some_and(is_small) => {
-            lay_out_from(0x160, variables)
-        }
+        70..90 if lay_out_from(0, variables).as_ref().is_some_and(is_small) => lay_out_from(0x160, variables),
         90..100 => lay_out_from(0x210, variables),
         _ => lay_out_from(0, variables),
     }
