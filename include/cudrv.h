@@ -22,6 +22,36 @@
 #define CUDRV_VERSION 100
 
 /**
+ * A format that cudrv does not know. A newer driver may, and later versions may add kinds.
+ */
+#define CUDRV_IMAGE_UNKNOWN 0
+
+/**
+ * PTX text.
+ */
+#define CUDRV_IMAGE_PTX 1
+
+/**
+ * Machine code for one architecture.
+ */
+#define CUDRV_IMAGE_CUBIN 2
+
+/**
+ * A container of other images.
+ */
+#define CUDRV_IMAGE_FATBIN 3
+
+/**
+ * Tile IR, whose contents cudrv does not read.
+ */
+#define CUDRV_IMAGE_TILE_IR 4
+
+/**
+ * Input to link-time optimisation, whose contents cudrv does not read.
+ */
+#define CUDRV_IMAGE_LTO_IR 5
+
+/**
  * Of this value only the size is known, as of a struct.
  */
 #define CUDRV_TYPE_UNKNOWN 0
@@ -42,6 +72,12 @@
 #define CUDRV_TYPE_POINTER 3
 
 /**
+ * A PTX, cubin or fatbin image, for asking about with no driver and no GPU. What its calls point
+ * at lives until it is freed. Threads may share one.
+ */
+typedef struct cudrv_image cudrv_image;
+
+/**
  * Options for compiling PTX, and the log of the last load that used them.
  */
 typedef struct cudrv_jit cudrv_jit;
@@ -57,6 +93,114 @@ typedef struct cudrv_params cudrv_params;
  * If the handler returns, the program goes on after the macro. In C++ it may throw.
  */
 typedef void (*cudrv_check_handler)(CUresult code, const char *message, int exit_status, void *user);
+
+/**
+ * One piece of code: a whole PTX file or cubin, or one entry of a fatbin.
+ */
+typedef struct cudrv_code_info {
+    /**
+     * A `CUDRV_IMAGE_*`.
+     */
+    int kind;
+    /**
+     * 90 for sm_90 and sm_90a; 0 if it cannot be read.
+     */
+    unsigned int sm;
+    /**
+     * 'a', 'f' or 0.
+     */
+    char sm_suffix;
+    /**
+     * 8 for PTX of `.version 8.4`; 0 for other code.
+     */
+    unsigned int ptx_major;
+    /**
+     * 4 for PTX of `.version 8.4`.
+     */
+    unsigned int ptx_minor;
+} cudrv_code_info;
+
+/**
+ * An image's outline. Later versions may append fields to this and to the structs that it leads to.
+ */
+typedef struct cudrv_image_info {
+    /**
+     * A `CUDRV_IMAGE_*`.
+     */
+    int kind;
+    size_t code_count;
+    const struct cudrv_code_info *const *codes;
+} cudrv_image_info;
+
+/**
+ * One parameter of a kernel.
+ */
+typedef struct cudrv_param_info {
+    /**
+     * Where it starts in the parameter buffer. For one aligned to 32 or more, that depends on the GPU.
+     */
+    size_t offset;
+    size_t size;
+    /**
+     * A `CUDRV_TYPE_*`, where that is certain.
+     */
+    int kind;
+    /**
+     * Its type as C++ or PTX spells it; "" if neither is known.
+     */
+    const char *type_name;
+} cudrv_param_info;
+
+/**
+ * A kernel.
+ */
+typedef struct cudrv_kernel_info {
+    /**
+     * The symbol, as `cuModuleGetFunction` wants it.
+     */
+    const char *name;
+    /**
+     * The C++ declaration, or the symbol again where it is not mangled.
+     */
+    const char *demangled;
+    size_t param_count;
+    const struct cudrv_param_info *const *params;
+} cudrv_kernel_info;
+
+/**
+ * A `__device__`, `__constant__` or `__managed__` variable.
+ */
+typedef struct cudrv_global_info {
+    /**
+     * The symbol, as `cuModuleGetGlobal` wants it.
+     */
+    const char *name;
+    /**
+     * The C++ name, or the symbol again where it is not mangled.
+     */
+    const char *demangled;
+    size_t size;
+} cudrv_global_info;
+
+/**
+ * An image's symbols, in order of name. Names are as the file has them, so may hold control
+ * characters. Later versions may append fields to this and to the structs that it leads to.
+ */
+typedef struct cudrv_image_contents {
+    size_t kernel_count;
+    const struct cudrv_kernel_info *const *kernels;
+    size_t global_count;
+    const struct cudrv_global_info *const *globals;
+    size_t unresolved_count;
+    /**
+     * Symbols that it uses, and that neither it nor the driver defines.
+     */
+    const char *const *unresolved;
+    /**
+     * 0 if a part that cudrv does not read may hold more.
+     */
+    int complete;
+} cudrv_image_contents;
 
 /**
  * The size of a grid or a block. An unused axis is 1.
@@ -227,6 +371,56 @@ CUresult cudrv_global_attach(CUmodule module,
                              const void *data,
                              size_t size,
                              CUdeviceptr *buffer);
+
+/**
+ * Reads a file. One that is known to be no image, or is truncated, is an error.
+ */
+CUresult cudrv_image_open(struct cudrv_image **image, const char *path);
+
+/**
+ * As `cudrv_image_open`, from a copy of `size` bytes.
+ */
+CUresult cudrv_image_new(struct cudrv_image **image, const void *data, size_t size);
+
+/**
+ * Frees the image. NULL is allowed.
+ */
+void cudrv_image_free(struct cudrv_image *image);
+
+/**
+ * Gives its format and what it was compiled for. Nothing is decompressed.
+ */
+CUresult cudrv_image_get_info(const struct cudrv_image *image, const struct cudrv_image_info **info);
+
+/**
+ * Gives the symbols that a GPU would see; `sm` is 90 for compute capability 9.0. With 0, or a GPU
+ * that a fatbin has no code for, it reads every entry.
+ */
+CUresult cudrv_image_get_contents(const struct cudrv_image *image,
+                                  unsigned int sm,
+                                  const struct cudrv_image_contents **contents);
+
+/**
+ * Finds one of those kernels by its symbol or its C++ name, such as `blur` or `ns::scale<float>`.
+ */
+CUresult cudrv_image_get_kernel(const struct cudrv_image *image,
+                                unsigned int sm,
+                                const char *name,
+                                const struct cudrv_kernel_info **kernel);
+
+/**
+ * Fails, as the driver would, if the image is unsound, needs linking, or does not suit that GPU and
+ * that driver (13000 for CUDA 13.0). Either may be 0, and is then not checked. PTX instructions
+ * are not checked, and an image of kind `CUDRV_IMAGE_UNKNOWN` fails.
+ */
+CUresult cudrv_image_check(const struct cudrv_image *image, unsigned int sm, unsigned int cuda_version);
+
+/**
+ * Checks the arguments against a kernel of `image`, as a launch would, with no driver.
+ */
+CUresult cudrv_params_check(const struct cudrv_params *params,
+                            const struct cudrv_image *image,
+                            const char *kernel);
 
 /**
  * Makes an empty set of options.

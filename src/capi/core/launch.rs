@@ -23,7 +23,6 @@ pub struct cudrv_dim3 {
 }
 
 /// Of this value only the size is known, as of a struct.
-#[allow(dead_code, reason = "for C; a kind that we do not know means the same")]
 pub const CUDRV_TYPE_UNKNOWN: c_int = 0;
 /// An integer, `bool` or enum.
 pub const CUDRV_TYPE_INTEGER: c_int = 1;

@@ -5,6 +5,8 @@ mod checked;
 mod context;
 mod error;
 mod global;
+mod image;
+mod image_info;
 mod jit;
 mod last_error;
 mod launch;
