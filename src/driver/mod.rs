@@ -21,11 +21,13 @@ pub(crate) mod pointers;
 mod registry;
 pub(crate) mod sizeless;
 pub(crate) mod symbol;
+mod trial;
 
 pub use device::Device;
 pub use failure::describe;
 pub(crate) use failure::diagnose;
 pub use installation::{library_path, version};
+pub use trial::try_loading;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
