@@ -1,0 +1,4 @@
+//! The properties that the fuzz targets test.
+
+#[path = "../../tests/image/invariants.rs"]
+pub mod invariants;

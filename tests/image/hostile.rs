@@ -1,0 +1,116 @@
+//! Damaged and malicious input: seeded mutations, bombs, and what the fuzzers found.
+
+use cudrv_sys::image::{Image, names};
+
+use crate::invariants;
+use crate::tools::*;
+
+const LZ4: u64 = 0x2000;
+const ZSTD: u64 = 0x8000;
+
+/// Overwrites, cuts or repeats a few places, most often in the headers at either end.
+fn mutate(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..random.u32(1..4) {
+        let near_an_end = random.usize(..bytes.len().min(400));
+        let places = [near_an_end, bytes.len() - 1 - near_an_end, random.usize(..bytes.len())];
+        let start = random.choice(places).unwrap();
+        let end = bytes.len().min(start + random.usize(1..9));
+        match random.u32(..8) {
+            0 => bytes.truncate(end),
+            1 => drop(bytes.splice(start..start, bytes[start..end].to_vec())),
+            2 => bytes[start..end].fill(0),
+            3 => bytes[start..end].fill(0xff),
+            4 => bytes[start] = *random.choice(b"{}[]()<>,;\"/*.\r\x1b").unwrap(),
+            _ => bytes[start] ^= 1 << random.u32(..8),
+        }
+    }
+    bytes
+}
+
+#[test]
+fn mutated_images_keep_the_invariants() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for (file, rounds) in [
+        (data("by_hand.ptx"), 1000),
+        (ptx("unlinked"), 300),
+        (cubin("90"), 600),
+        (fatbin("none", &["90"]), 200),
+        (fatbin("speed", &["90"]), 100),
+        (fatbin("size", &["90"]), 60),
+    ] {
+        let original = read(file);
+        (0..rounds).for_each(|_| invariants::image(&mutate(&original, &mut random)));
+    }
+}
+
+#[test]
+fn mutated_names_keep_the_invariants() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let original =
+        b"ns::k<4u, const int*>(size_t)\n_Z1kIiJfPi1SEEvPT_S2_DpT0_\n__nv_static_1_x__ZN2ns1kEPKfi";
+    for _ in 0..3000 {
+        invariants::names(&String::from_utf8_lossy(&mutate(original, &mut random)));
+    }
+}
+
+fn list(fatbin: &[u8]) -> cudrv_sys::error::Result<usize> {
+    Ok(Image::parse(fatbin, "k")?.contents(None)?.kernels.len())
+}
+
+#[test]
+fn false_sizes_are_refused_before_memory_is_taken() {
+    // One block that repeats a byte 128 Ki times.
+    let zstd = b"\x28\xb5\x2f\xfd\0\x58\x03\0\x10x";
+    assert_says!(list(&container(2, ZSTD, 1 << 40, zstd)), 200, 1_u64 << 40, "limit");
+    assert_says!(list(&container(2, ZSTD, 2 << 30, zstd)), 200, "sm_90 cubin entry of k", 1 << 30);
+    for claimed in [100, 1 << 30] {
+        assert_says!(list(&container(2, ZSTD, claimed, zstd)), 200, "do not unpack", claimed);
+        assert_says!(list(&container(2, LZ4, claimed, b"\x10x")), 200, "do not unpack", claimed);
+    }
+}
+
+#[test]
+fn only_the_entry_asked_for_is_unpacked() {
+    let mut bytes = read(fatbin("size", &["80", "100f"]));
+    let frame = bytes.windows(4).position(|bytes| bytes == b"\x28\xb5\x2f\xfd").unwrap();
+    bytes[frame] = 0;
+    assert_eq!(contents(&bytes, Some(100)).kernels.len(), 10);
+    assert_says!(list(&bytes), 200, "sm_80 cubin entry", "zstd");
+}
+
+#[test]
+fn symbols_that_share_one_long_name_are_refused() {
+    let name = "k".repeat(100_000);
+    let globals: String = (0..200).map(|n| format!(".visible .global .u32 g{n};")).collect();
+    let source = write("overlap.ptx", module(&format!("{globals} .visible .global .u32 {name};")));
+    let mut bytes = read(make("overlap.cubin", "nvcc-13.0", "ptxas -arch=sm_90 -o", Some(&source)));
+    assert_eq!(contents(&bytes, None).globals.len(), 201);
+
+    // With its NULs gone, each name in the table runs on into the long one.
+    for at in 2..bytes.len() - 1 {
+        if bytes[at] == 0 && bytes[at - 1].is_ascii_digit() && matches!(bytes[at + 1], b'g' | b'k') {
+            bytes[at] = b'_';
+        }
+    }
+    assert_says!(list(&bytes), 200, "overlap");
+}
+
+#[test]
+fn deep_and_repeated_text_costs_no_stack_and_no_square() {
+    for piece in ["{", "(", "/*", "\"", ".entry k(.param ", ".global .u8 a[1]", ".extern .func f();", "\r"] {
+        invariants::image(&module(&piece.repeat(400_000 / piece.len())));
+    }
+    for piece in ["<", "(a)", "const ", "int ", "P", "a::"] {
+        let long = piece.repeat(100_000);
+        invariants::names(&format!("k{long}\n_Z1k{long}"));
+    }
+}
+
+#[test]
+fn a_name_that_doubles_with_each_reference_is_left_mangled() {
+    let doublings: String =
+        "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ".chars().map(|n| format!("S_IS{n}_S{n}_E")).collect();
+    assert!(names::demangle(&format!("_Z1k1AIiE{}", &doublings[..20])).is_some());
+    assert_eq!(names::demangle(&format!("_Z1k1AIiE{doublings}")), None);
+}

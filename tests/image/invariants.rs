@@ -1,0 +1,77 @@
+//! What must hold for any input at all. The seeded tests and the fuzz targets share these.
+
+use cudrv_sys::error::Error;
+use cudrv_sys::image::{Contents, Image, Kind, Target, names};
+use cudrv_sys::signature::{Class, Param};
+
+fn assert_printable(text: &str) {
+    assert!(!text.contains(char::is_control), "{text:?}");
+}
+
+fn assert_readable(error: &Error) {
+    assert_ne!(error.code.0, 0);
+    for text in [&error.cause, &error.fix] {
+        assert_printable(text);
+        assert!((1..40_000).contains(&text.len()), "{} bytes", text.len());
+    }
+}
+
+fn contents(image: &Image, sm: Option<u32>) -> Option<Contents> {
+    let contents = image.contents(sm).inspect_err(assert_readable).ok()?;
+    for kernel in &contents.kernels {
+        let in_order = |pair: &[Param]| pair[0].offset + pair[0].size <= pair[1].offset;
+        assert!(kernel.params.windows(2).all(in_order), "{kernel:?}");
+    }
+    let _ = (contents.check_linked(cudrv_sys::CUDA_ERROR_NOT_FOUND, "input")).inspect_err(assert_readable);
+    Some(contents)
+}
+
+/// Reads `bytes` in every way that the library does.
+pub fn image(bytes: &[u8]) {
+    let Ok(image) = Image::parse_file(bytes, "in\x1bput").inspect_err(assert_readable) else {
+        return;
+    };
+    for (sm, cuda) in [(None, None), (Some(90), Some(12000)), (Some(120), Some(13000))] {
+        let device = None;
+        let _ = image.check(&Target { sm, cuda, device }).inspect_err(assert_readable);
+    }
+    image.ptx_line(Some(90), 3).inspect(|line| assert_printable(line));
+    let on_sm_90 = contents(&image, Some(90));
+
+    let for_driver = image.driver_bytes();
+    match image.kind() {
+        Kind::Ptx => {
+            let (nul, text) = for_driver.split_last().unwrap();
+            assert!(*nul == 0 && text.is_ascii() && !text.contains(&0));
+            let again = Image::parse(&for_driver, "input").unwrap();
+            assert_eq!(contents(&again, Some(90)), on_sm_90);
+        }
+        Kind::Fatbin => {
+            contents(&image, None);
+            let part = image.extract(Some(90));
+            assert_eq!(contents(&Image::parse(&part, "input").unwrap(), Some(90)), on_sm_90);
+        }
+        Kind::Unknown => assert!(for_driver.contains(&0)),
+        _ => assert_eq!(for_driver, bytes),
+    }
+}
+
+/// Looks the first line of `text` up among the others.
+pub fn names(text: &str) {
+    let mut lines = text.lines();
+    let wanted = lines.next().unwrap_or_default();
+    let symbols: Vec<_> = lines.collect();
+    match names::resolve(wanted, &symbols, "kernel", "input") {
+        Ok(index) => assert!(symbols[index] == wanted || !symbols.contains(&wanted)),
+        Err(error) => {
+            assert_readable(&error);
+            assert!(!symbols.contains(&wanted));
+        }
+    }
+    for symbol in symbols {
+        assert_printable(&names::describe(symbol));
+        let mut params = [8, 4].map(|size| Param { offset: 0, size, class: Class::Unknown, type_name: None });
+        names::annotate(symbol, &mut params);
+        assert_ne!(params[1].class, Class::Pointer);
+    }
+}

@@ -1,0 +1,122 @@
+//! Source names, symbols and the types in them. The symbols are nvcc's.
+
+use cudrv_sys::image::names::{annotate, demangle, resolve};
+use cudrv_sys::signature::{Class, Param};
+
+const BLUR: &str = "_Z4blurPf";
+const NS_BLUR: &str = "_ZN2ns4blurEPf";
+const DEEP: &str = "_ZN1a1b4deepEv";
+const SCALE_FLOAT: &str = "_Z5scaleIfEvPT_S0_";
+const SCALE_UNSIGNED: &str = "_Z5scaleIjEvPT_S0_";
+const COPY_CONST: &str = "_Z4copyPKfm";
+const COPY_INT: &str = "_Z4copyPii";
+const LITERALS: &str = "_Z3litILj4ELsn3ELb1EEvv";
+const NESTED: &str = "_Z4wrapI1WIS0_IiEEEvT_";
+const EMPTY_PACK: &str = "_Z4packIfJEEvPT_S0_DpT0_";
+const ANONYMOUS: &str = "_ZN32_GLOBAL__N__f6c8cd92_4_k_cu_init4anonEPi";
+const STATIC: &str = "__nv_static_22__71d01d0c_4_p_cu__Z1hv__Z4statPi";
+const ALL: [&str; 13] = [
+    BLUR,
+    NS_BLUR,
+    DEEP,
+    SCALE_FLOAT,
+    SCALE_UNSIGNED,
+    COPY_CONST,
+    COPY_INT,
+    LITERALS,
+    NESTED,
+    EMPTY_PACK,
+    ANONYMOUS,
+    STATIC,
+    "plain",
+];
+
+fn find(wanted: &str) -> cudrv_sys::error::Result<&'static str> {
+    resolve(wanted, ALL, "kernel", "k.cubin").map(|index| ALL[index])
+}
+
+#[test]
+fn each_way_of_writing_a_name_finds_it() {
+    for (symbol, spellings) in [
+        (BLUR, &["blur", "::blur", " blur ( float * ) ", "void blur(float*)"][..]),
+        (NS_BLUR, &["ns::blur", "ns :: blur(float*)"]),
+        (DEEP, &["deep", "b::deep", "a::b::deep(void)"]),
+        (SCALE_FLOAT, &["scale<float>", "scale< float >", "scale(float*, float)"]),
+        (SCALE_UNSIGNED, &["scale<unsigned>", "scale<int unsigned>", "scale<std::uint32_t>"]),
+        (COPY_CONST, &["copy(const float*, size_t)", "copy(float const *__restrict__, unsigned long int)"]),
+        (COPY_INT, &["copy(int *const, const int)"]),
+        (LITERALS, &["lit", "lit<4, -3, true>", "lit<4u,(short)-3,1>()", "lit<4>"]),
+        (NESTED, &["wrap<W<W<int>>>", "wrap<struct W<W<int> > >"]),
+        (EMPTY_PACK, &["pack<float>", "pack<float>(float*, float)"]),
+        (ANONYMOUS, &["anon", "(anonymous namespace)::anon"]),
+        (STATIC, &["stat", "stat(int*)"]),
+    ] {
+        let demangled = demangle(symbol).unwrap();
+        for wanted in spellings.iter().chain([&symbol, &&*demangled]) {
+            assert_eq!(find(wanted), Ok(symbol), "{wanted}");
+        }
+    }
+}
+
+#[test]
+fn a_near_miss_is_never_taken() {
+    for wanted in
+        ["lur", "s::blur", "other::blur", "blur<float>", "blur(int*)", "scale<double>", "lit<44>", "", "::"]
+    {
+        assert_says!(find(wanted), 500, "has no kernel named");
+    }
+}
+
+#[test]
+fn an_ambiguous_name_lists_its_candidates() {
+    assert_says!(
+        find("scale"),
+        500,
+        "2 kernels in k.cubin",
+        "scale<float>(",
+        "scale<unsigned int>(",
+        SCALE_FLOAT
+    );
+    assert_says!(find("copy"), 500, "copy(float const*, unsigned long)", "copy(int*, int)");
+    assert_says!(resolve("v", ["_ZN1a1vE", "_ZN1b1vE"], "global", "k"), 500, "2 globals", "a::v", "b::v");
+}
+
+#[test]
+fn an_absent_name_lists_the_nearest_first() {
+    assert_says!(find("Plian"), 500, "\"Plian\"", "of its 13 are plain,");
+    assert_says!(find("_Z4blurPd"), 500, "are blur(float*)");
+    assert_says!(resolve("k", [""; 0], "kernel", "k"), 500, "no kernels at all");
+    assert_says!(resolve("\x07", ["\x1b]0;"], "kernel", "k"), 500, "\\u{7}", "\\u{1b}]0;");
+}
+
+#[test]
+fn messages_stay_short_however_many_names_there_are() {
+    let instances: Vec<_> = (0..5000).map(|n| format!("_Z1kILi{n}EEvv")).collect();
+    for wanted in ["k", "other"] {
+        let cause = resolve(wanted, &instances, "kernel", "k").unwrap_err().cause;
+        assert!(cause.contains("5000") && cause.len() < 1000, "{cause}");
+    }
+}
+
+#[test]
+fn types_are_claimed_only_where_they_line_up() {
+    use Class::*;
+    for (symbol, sizes, expected) in [
+        (SCALE_FLOAT, &[8, 4][..], &[Pointer, Float][..]),
+        (EMPTY_PACK, &[8, 4], &[Pointer, Float]),
+        ("_Z4packIiJfPi1SEEvPT_S2_DpT0_", &[8, 4, 4, 8, 4], &[Pointer, Integer, Float, Pointer, Unknown]),
+        ("_Z1kPFviiEM1Sid", &[8, 8, 8], &[Unknown, Unknown, Float]),
+        ("_Z6addDpsPf", &[8], &[Pointer]),
+        // The demangler takes `T*...` over long and double for (long, double*).
+        ("_Z4ptrsIJldEEvDpPT_", &[8, 8], &[Unknown, Unknown]),
+        (SCALE_FLOAT, &[8, 8], &[Unknown, Unknown]),
+        (SCALE_FLOAT, &[8], &[Unknown]),
+        ("f", &[4], &[Unknown]),
+    ] {
+        let mut params: Vec<_> =
+            sizes.iter().map(|&size| Param { offset: 0, size, class: Unknown, type_name: None }).collect();
+        annotate(symbol, &mut params);
+        assert_eq!(params.iter().map(|param| param.class).collect::<Vec<_>>(), expected, "{symbol}");
+    }
+    assert_eq!(demangle("_Z4ptrsIJldEEvDpPT_").unwrap(), "void ptrs<long, double>(...)");
+}
