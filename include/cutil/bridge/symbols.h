@@ -14,6 +14,9 @@ struct cudrv_symbol {
     const cudrv_symbol *next;
 };
 
+/* No macro, because crt/host_runtime.h sees none of the program's. */
+enum { cudrv_runtime_binds_references = CUDART_VERSION < 12000 };
+
 /* Its address tells one source file from another. */
 static char cudrv_this_file __attribute__((unused));
 

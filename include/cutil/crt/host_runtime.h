@@ -18,10 +18,11 @@
     __cudaRegisterFunction(module, address, name, __VA_ARGS__);                                              \
     CUDRV_RECORD(module, address, name, true)
 
-/* The runtime of CUDA 12 lacks these two; bridge/texref.h does their work. */
-#if __CUDACC_VER_MAJOR__ >= 12
-#define __cudaRegisterTexture(module, address, name, ...)                                                    \
+/* Where the runtime lacks these two, bridge/texref.h does their work. */
+#define CUDRV_RECORD_REFERENCE(function, module, address, name, ...) \
+    if (cudrv_runtime_binds_references) \
+        function(module, address, name, __VA_ARGS__); \
     CUDRV_RECORD(module, address, (const char *)name, false)
-#define __cudaRegisterSurface __cudaRegisterTexture
-#endif
+#define __cudaRegisterTexture(...) CUDRV_RECORD_REFERENCE(__cudaRegisterTexture, __VA_ARGS__)
+#define __cudaRegisterSurface(...) CUDRV_RECORD_REFERENCE(__cudaRegisterSurface, __VA_ARGS__)
 #endif
