@@ -10,6 +10,7 @@ mod generate;
 mod headers;
 #[path = "build/link.rs"]
 mod link;
+#[cfg(feature = "bindgen")]
 #[path = "build/toolkit.rs"]
 mod toolkit;
 
@@ -39,12 +40,9 @@ fn run() -> Result<(), String> {
         Some(bindings) => bindings,
         None => from_snapshot()?,
     };
-    link::configure()?;
+    link::configure(bindings.cuda_include.as_deref())?;
 
-    println!(
-        "cargo::rustc-env=CUDRV_BINDINGS={}",
-        bindings.folder.display()
-    );
+    println!("cargo::rustc-env=CUDRV_BINDINGS={}", bindings.folder.display());
     let version = bindings.folder.join("version.txt");
     let version = std::fs::read_to_string(&version)
         .map_err(|error| format!("cannot read {}: {error}", version.display()))?;
@@ -65,9 +63,7 @@ fn from_toolkit() -> Result<Option<Bindings>, String> {
         return Ok(None);
     }
     let fall_back = |advice: &str| {
-        cargo::warn(format_args!(
-            "using the snapshot of the bindings, not an installed cuda.h: {advice}"
-        ));
+        cargo::warn(format_args!("using the snapshot of the bindings, not an installed cuda.h: {advice}"));
         Ok(None)
     };
     let Some(toolkit) = toolkit::find(&cargo::env, &cargo::warn)? else {
@@ -86,10 +82,7 @@ fn from_toolkit() -> Result<Option<Bindings>, String> {
     }
     let folder = cargo::out_dir().join("bindings");
     generate::write(&toolkit.include, &snapshot_dir(), &folder)?;
-    Ok(Some(Bindings {
-        folder,
-        cuda_include: Some(toolkit.include),
-    }))
+    Ok(Some(Bindings { folder, cuda_include: Some(toolkit.include) }))
 }
 
 #[cfg(not(feature = "bindgen"))]
@@ -99,17 +92,12 @@ fn from_toolkit() -> Result<Option<Bindings>, String> {
 
 fn from_snapshot() -> Result<Bindings, String> {
     if cargo::setting("CARGO_CFG_TARGET_POINTER_WIDTH") != "64" {
-        return Err(
-            "the snapshot of the bindings is for 64-bit targets, as CUDA 12 and later are; \
+        return Err("the snapshot of the bindings is for 64-bit targets, as CUDA 12 and later are; \
                     for this target, enable the `bindgen` feature and set CUDA_PATH"
-                .into(),
-        );
+            .into());
     }
     cargo::watch(snapshot_dir().join("version.txt"));
-    Ok(Bindings {
-        folder: snapshot_dir(),
-        cuda_include: None,
-    })
+    Ok(Bindings { folder: snapshot_dir(), cuda_include: None })
 }
 
 fn snapshot_dir() -> PathBuf {

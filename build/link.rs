@@ -1,66 +1,62 @@
 //! `CUDRV_LINK=1`: link to the driver instead of loading it on first use.
 
-use crate::{cargo, toolkit};
+use crate::cargo;
 use std::path::{Path, PathBuf};
 
-pub fn configure() -> Result<(), String> {
+/// `cuda_include` is the folder of the cuda.h in use, if any.
+pub fn configure(cuda_include: Option<&Path>) -> Result<(), String> {
     println!("cargo::rustc-check-cfg=cfg(cudrv_link)");
     match cargo::env("CUDRV_LINK") {
-        Some(value) if value == "1" => link(),
-        Some(value) if value != "0" => Err(format!(
-            "CUDRV_LINK is {value:?}; set it to 1 to link to the driver, or to 0 to load it on first use"
-        )),
-        _ => Ok(()),
+        Some(value) if value == "1" => link(cuda_include),
+        Some(value) if value != "0" => {
+            return Err(format!(
+                "CUDRV_LINK is {value:?}; set it to 1 to link to the driver, or to 0 to load it on first use"
+            ));
+        }
+        _ => {}
     }
-}
-
-fn link() -> Result<(), String> {
-    println!("cargo::rustc-cfg=cudrv_link");
-    let toolkit = toolkit::find(&cargo::env, &cargo::warn)?;
-    let root = toolkit
-        .as_ref()
-        .and_then(|toolkit| toolkit.include.parent());
-    let in_toolkit = ["lib64/stubs", "lib/stubs", "lib/x64"]
-        .iter()
-        .filter_map(|folder| Some(root?.join(folder)))
-        .find(|folder| folder.join("libcuda.so").is_file() || folder.join("cuda.lib").is_file());
-
-    if let Some(folder) = in_toolkit {
-        println!("cargo::rustc-link-search=native={}", folder.display());
-    } else if let Some(folder) = driver_folder() {
-        // Containers often have the driver under its SONAME alone.
-        println!("cargo::rustc-link-search=native={}", folder.display());
-        println!("cargo::rustc-link-lib=dylib:+verbatim=libcuda.so.1");
-        return Ok(());
-    }
-    // If neither was found, the linker's own search path may still have it.
-    println!("cargo::rustc-link-lib=dylib=cuda");
     Ok(())
 }
 
-/// The folder of an installed libcuda.so.1 for the target.
-fn driver_folder() -> Option<PathBuf> {
-    if cargo::setting("CARGO_CFG_TARGET_OS") != "linux" {
-        return None;
+fn link(cuda_include: Option<&Path>) {
+    println!("cargo::rustc-cfg=cudrv_link");
+    // Containers often have the driver under its SONAME alone.
+    let files: &[&str] = match &*cargo::setting("CARGO_CFG_TARGET_OS") {
+        "windows" => &["cuda.lib"],
+        _ => &["libcuda.so", "libcuda.so.1"],
+    };
+    for folder in library_folders(cuda_include) {
+        for file in files {
+            if folder.is_absolute() && folder.join(file).is_file() {
+                println!("cargo::rustc-link-search=native={}", folder.display());
+                println!("cargo::rustc-link-lib=dylib:+verbatim={file}");
+                return;
+            }
+        }
     }
-    let chosen = cargo::env("LIBRARY_PATH").unwrap_or_default();
-    let mut folders: Vec<PathBuf> = std::env::split_paths(&chosen).collect();
-    folders.push(
-        format!(
-            "/usr/lib/{}-linux-gnu",
-            cargo::setting("CARGO_CFG_TARGET_ARCH")
-        )
-        .into(),
-    );
+    cargo::warn(format_args!(
+        "CUDRV_LINK is 1 and no {} was found. If linking fails, install the driver, set CUDA_PATH to a \
+         full toolkit (the wheels have no stub), or add the library's folder to LIBRARY_PATH",
+        files[0],
+    ));
+    println!("cargo::rustc-link-lib=dylib=cuda");
+}
+
+/// The toolkit's stubs, then the user's folders, then the system's.
+fn library_folders(cuda_include: Option<&Path>) -> Vec<PathBuf> {
+    let toolkit = match cuda_include.and_then(Path::parent) {
+        Some(root) => root.to_owned(),
+        None => cargo::env("CUDA_PATH").or(cargo::env("CUDA_HOME")).unwrap_or_default().into(),
+    };
+    let mut folders = vec![toolkit.join("lib64/stubs"), toolkit.join("lib/stubs"), toolkit.join("lib/x64")];
+    for folder in std::env::split_paths(&cargo::env("LIBRARY_PATH").unwrap_or_default()) {
+        folders.push(folder);
+    }
+    folders.push(format!("/usr/lib/{}-linux-gnu", cargo::setting("CARGO_CFG_TARGET_ARCH")).into());
     if cargo::setting("HOST") == cargo::setting("TARGET") {
-        let usual = [
-            "/usr/lib64",
-            "/usr/lib",
-            "/usr/lib/wsl/lib",
-            "/usr/local/nvidia/lib64",
-        ];
-        folders.extend(usual.map(PathBuf::from));
+        for folder in ["/usr/local/cuda/lib64/stubs", "/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib"] {
+            folders.push(folder.into());
+        }
     }
-    let has_driver = |folder: &Path| folder.is_absolute() && folder.join("libcuda.so.1").is_file();
-    folders.into_iter().find(|folder| has_driver(folder))
+    folders
 }

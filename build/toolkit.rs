@@ -20,12 +20,8 @@ pub fn find(env: Env, warn: &dyn Fn(Arguments)) -> Result<Option<Toolkit>, Strin
     let arch = env("CARGO_CFG_TARGET_ARCH").unwrap_or_else(|| std::env::consts::ARCH.into());
     let arch = arch.to_string_lossy();
     let toolkit_in = |root: &Path| {
-        let include = include_folders(root, &arch)
-            .into_iter()
-            .find(|f| f.join("cuda.h").is_file())?;
-        Some(Toolkit {
-            include: std::path::absolute(&include).unwrap_or(include),
-        })
+        let include = include_folders(root, &arch).into_iter().find(|f| f.join("cuda.h").is_file())?;
+        Some(Toolkit { include: std::path::absolute(&include).unwrap_or(include) })
     };
 
     if let Some(root) = env("CUDA_PATH").map(PathBuf::from) {
@@ -37,25 +33,16 @@ pub fn find(env: Env, warn: &dyn Fn(Arguments)) -> Result<Option<Toolkit>, Strin
     if let Some(root) = env("CUDA_HOME").map(PathBuf::from) {
         match toolkit_in(&root) {
             Some(toolkit) => return Ok(Some(toolkit)),
-            None => warn(format_args!(
-                "ignoring CUDA_HOME: {} holds no cuda.h",
-                root.display()
-            )),
+            None => warn(format_args!("ignoring CUDA_HOME: {} holds no cuda.h", root.display())),
         }
     }
     let sources: [fn(Env) -> Vec<PathBuf>; 4] = [beside_nvcc, conda, wheels, usual_folders];
-    Ok(sources
-        .iter()
-        .flat_map(|roots| roots(env))
-        .find_map(|root| toolkit_in(&root)))
+    Ok(sources.iter().flat_map(|roots| roots(env)).find_map(|root| toolkit_in(&root)))
 }
 
 /// Where a root may keep cuda.h: as installed, as in conda or a cross toolkit, or bare.
 fn include_folders(root: &Path, arch: &str) -> Vec<PathBuf> {
-    let mut folders = vec![
-        root.join("include"),
-        root.join(format!("targets/{arch}-linux/include")),
-    ];
+    let mut folders = vec![root.join("include"), root.join(format!("targets/{arch}-linux/include"))];
     if arch == "aarch64" {
         folders.push(root.join("targets/sbsa-linux/include"));
     }
@@ -64,16 +51,10 @@ fn include_folders(root: &Path, arch: &str) -> Vec<PathBuf> {
 }
 
 fn wrong_cuda_path(root: &Path, arch: &str) -> String {
-    let mut message = format!(
-        "CUDA_PATH is {}, which holds no cuda.h. Looked for:\n",
-        root.display()
-    );
+    let mut message = format!("CUDA_PATH is {}, which holds no cuda.h. Looked for:\n", root.display());
     for folder in include_folders(root, arch) {
         let header = folder.join("cuda.h");
-        message += &format!(
-            "  {}\n",
-            std::path::absolute(&header).unwrap_or(header).display()
-        );
+        message += &format!("  {}\n", std::path::absolute(&header).unwrap_or(header).display());
     }
     message
         + "Set CUDA_PATH to the absolute path of a CUDA toolkit or of a folder of its headers, \
@@ -83,10 +64,7 @@ fn wrong_cuda_path(root: &Path, arch: &str) -> String {
 fn on_path(env: Env, program: &str) -> Vec<PathBuf> {
     let program = format!("{program}{}", std::env::consts::EXE_SUFFIX);
     let folders = env("PATH").unwrap_or_default();
-    std::env::split_paths(&folders)
-        .map(|f| f.join(&program))
-        .filter(|p| p.is_file())
-        .collect()
+    std::env::split_paths(&folders).map(|f| f.join(&program)).filter(|p| p.is_file()).collect()
 }
 
 fn beside_nvcc(env: Env) -> Vec<PathBuf> {
@@ -94,11 +72,7 @@ fn beside_nvcc(env: Env) -> Vec<PathBuf> {
     for nvcc in on_path(env, "nvcc") {
         // The link's target first: /usr/bin/nvcc is often a link into the toolkit.
         // Windows has no such links, and clang cannot read its canonical paths.
-        let target = if cfg!(windows) {
-            None
-        } else {
-            nvcc.canonicalize().ok()
-        };
+        let target = if cfg!(windows) { None } else { nvcc.canonicalize().ok() };
         for nvcc in target.into_iter().chain([nvcc]) {
             roots.extend(nvcc.ancestors().nth(2).map(Path::to_owned));
         }
@@ -123,16 +97,11 @@ fn wheels(env: Env) -> Vec<PathBuf> {
         packages.push(prefix.join("Lib/site-packages"));
     }
     if let Some(python) = on_path(env, if cfg!(windows) { "python" } else { "python3" }).first() {
-        let output = std::process::Command::new(python)
-            .args(["-c", PRINT_PACKAGE_FOLDERS])
-            .output();
+        let output = std::process::Command::new(python).args(["-c", PRINT_PACKAGE_FOLDERS]).output();
         let listing = output.map(|output| output.stdout).unwrap_or_default();
         packages.extend(String::from_utf8_lossy(&listing).lines().map(PathBuf::from));
     }
-    packages
-        .iter()
-        .flat_map(|folder| newest_first(&folder.join("nvidia"), "cu"))
-        .collect()
+    packages.iter().flat_map(|folder| newest_first(&folder.join("nvidia"), "cu")).collect()
 }
 
 fn usual_folders(env: Env) -> Vec<PathBuf> {

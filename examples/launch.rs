@@ -59,20 +59,7 @@ fn square(values: &mut [u32]) -> Result<(), DriverError> {
         cuMemcpyHtoD(buffer, values.as_ptr().cast(), bytes).result()?;
         let mut arguments = [(&raw mut buffer).cast()];
         let (stream, extra) = (CU_STREAM_LEGACY, null_mut());
-        cuLaunchKernel(
-            kernel,
-            1,
-            1,
-            1,
-            threads,
-            1,
-            1,
-            0,
-            stream,
-            arguments.as_mut_ptr(),
-            extra,
-        )
-        .result()?;
+        cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, stream, arguments.as_mut_ptr(), extra).result()?;
         cuMemcpyDtoH(values.as_mut_ptr().cast(), buffer, bytes).result()?;
 
         cuMemFree(buffer).result()?;

@@ -1,4 +1,26 @@
 //! The CUDA driver API, spelled as in C.
+//!
+//! The driver is loaded on first use, so a program starts on a machine without one.
+//!
+//! ```
+//! use cudrv_sys::*;
+//!
+//! fn count_devices() -> Result<i32, DriverError> {
+//!     let mut count = 0;
+//!     unsafe {
+//!         cuInit(0).result()?;
+//!         cuDeviceGetCount(&mut count).result()?;
+//!     }
+//!     Ok(count)
+//! }
+//!
+//! println!("{:?}", count_devices());
+//! ```
+//!
+//! A bare name such as [`cuMemAlloc`] means what the cuda.h in use makes it mean. A versioned name
+//! such as [`cuCtxCreate_v2`] or [`cuMemAdvise_v1`] keeps its signature on every toolkit.
+//! [`loader`] says whether the driver and its functions are there, and [`per_thread`] is the API
+//! with the per-thread default stream.
 
 mod raw;
 pub use raw::*;

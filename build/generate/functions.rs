@@ -18,19 +18,11 @@ struct Symbol<'a> {
 
 impl<'a> Symbol<'a> {
     fn parse(symbol: &'a str) -> Self {
-        let plain = symbol
-            .strip_suffix("_ptds")
-            .or(symbol.strip_suffix("_ptsz"));
+        let plain = symbol.strip_suffix("_ptds").or(symbol.strip_suffix("_ptsz"));
         let (name, per_thread) = (plain.unwrap_or(symbol), plain.is_some());
-        let versioned = name
-            .rsplit_once("_v")
-            .and_then(|(stem, n)| Some((stem, n.parse().ok()?)));
+        let versioned = name.rsplit_once("_v").and_then(|(stem, n)| Some((stem, n.parse().ok()?)));
         let (stem, version) = versioned.unwrap_or((name, 1));
-        Self {
-            stem,
-            per_thread,
-            version,
-        }
+        Self { stem, per_thread, version }
     }
 
     fn rust_name(&self) -> String {
@@ -40,9 +32,7 @@ impl<'a> Symbol<'a> {
 
 /// The functions of `part` that use the legacy default stream, or no stream.
 pub fn declare(api: &Api, part: Part) -> String {
-    let functions = api
-        .functions()
-        .filter(|f| f.part == part && !Symbol::parse(&f.name).per_thread);
+    let functions = api.functions().filter(|f| f.part == part && !Symbol::parse(&f.name).per_thread);
     let functions: Vec<_> = functions.collect();
     entry_points(&functions) + &aliases(api, &functions)
 }
@@ -50,21 +40,14 @@ pub fn declare(api: &Api, part: Part) -> String {
 /// The functions of `part` that `CUDA_API_PER_THREAD_DEFAULT_STREAM` changes.
 pub fn declare_per_thread(api: &Api, part: Part) -> String {
     let in_part = || api.functions().filter(|function| function.part == part);
-    let variants: Vec<_> = in_part()
-        .filter(|f| Symbol::parse(&f.name).per_thread)
-        .collect();
+    let variants: Vec<_> = in_part().filter(|f| Symbol::parse(&f.name).per_thread).collect();
     // cuda.h wraps this one in an inline function, as no symbol does its job.
-    let lookups: Vec<_> = in_part()
-        .filter(|f| Symbol::parse(&f.name).stem == "cuGetProcAddress")
-        .collect();
+    let lookups: Vec<_> = in_part().filter(|f| Symbol::parse(&f.name).stem == "cuGetProcAddress").collect();
 
     let mut rows = String::new();
     for lookup in &lookups {
         if let Kind::Function { parameters, .. } = &lookup.kind {
-            rows += &format!(
-                "    fn {}({parameters});\n",
-                Symbol::parse(&lookup.name).rust_name()
-            );
+            rows += &format!("    fn {}({parameters});\n", Symbol::parse(&lookup.name).rust_name());
         }
     }
     entry_points(&variants)
@@ -77,15 +60,9 @@ fn entry_points(functions: &[&Declaration]) -> String {
     for Declaration { name, kind, .. } in functions {
         if let Kind::Function { parameters, output } = kind {
             let symbol = Symbol::parse(name);
-            let fallback = if output == "CUresult" {
-                ""
-            } else {
-                " where zero"
-            };
-            let row = format!(
-                "    \"{name}\" fn {}({parameters}) -> {output}{fallback};\n",
-                symbol.rust_name()
-            );
+            let fallback = if output == "CUresult" { "" } else { " where zero" };
+            let row =
+                format!("    \"{name}\" fn {}({parameters}) -> {output}{fallback};\n", symbol.rust_name());
             rows.insert(symbol, row);
         }
     }
@@ -94,10 +71,7 @@ fn entry_points(functions: &[&Declaration]) -> String {
 
 /// Gives each of `functions` the unversioned names that mean it in C.
 fn aliases(api: &Api, functions: &[&Declaration]) -> String {
-    let declared: BTreeSet<String> = functions
-        .iter()
-        .map(|f| Symbol::parse(&f.name).rust_name())
-        .collect();
+    let declared: BTreeSet<String> = functions.iter().map(|f| Symbol::parse(&f.name).rust_name()).collect();
     let mut text = String::new();
     for (name, symbol) in meanings(api) {
         let versioned = Symbol::parse(symbol).rust_name();
@@ -111,13 +85,10 @@ fn aliases(api: &Api, functions: &[&Declaration]) -> String {
 /// From each unversioned name to the symbol that the header makes it mean.
 fn meanings(api: &Api) -> BTreeMap<&str, &str> {
     let symbols: BTreeSet<&str> = api.functions().map(|function| &*function.name).collect();
-    let mut meanings: BTreeMap<&str, &str> =
-        symbols.iter().map(|symbol| (*symbol, *symbol)).collect();
+    let mut meanings: BTreeMap<&str, &str> = symbols.iter().map(|symbol| (*symbol, *symbol)).collect();
     for declaration in &api.declarations {
         match &declaration.kind {
-            Kind::Alias(target) if symbols.contains(&**target) => {
-                meanings.insert(&declaration.name, target)
-            }
+            Kind::Alias(target) if symbols.contains(&**target) => meanings.insert(&declaration.name, target),
             _ => continue,
         };
     }
@@ -127,12 +98,8 @@ fn meanings(api: &Api) -> BTreeMap<&str, &str> {
 
 /// A line for each unversioned name that means another symbol: `cuMemAlloc cuMemAlloc_v2`.
 pub fn rename_table(api: &Api) -> String {
-    let renames = meanings(api)
-        .into_iter()
-        .filter(|(name, symbol)| name != symbol);
-    renames
-        .map(|(name, symbol)| format!("{name} {symbol}\n"))
-        .collect()
+    let renames = meanings(api).into_iter().filter(|(name, symbol)| name != symbol);
+    renames.map(|(name, symbol)| format!("{name} {symbol}\n")).collect()
 }
 
 /// A line for each symbol, with the first CUDA version that has it, or 0: `cuMemAlloc_v2 3020`.
@@ -140,35 +107,18 @@ pub fn rename_table(api: &Api) -> String {
 /// `typedefs` names a function's versions by release, as in `PFN_cuMemAlloc_v3020`. The n-th
 /// release is that of the n-th symbol.
 pub fn symbol_table(api: &Api, typedefs: &str) -> String {
-    let typedef_names = typedefs
-        .split("*PFN_")
-        .skip(1)
-        .filter_map(|rest| rest.split(')').next());
-    let releases: BTreeSet<Symbol> = typedef_names
-        .map(|name| Symbol::parse(name.trim()))
-        .collect();
-    let symbols: BTreeMap<Symbol, &str> = api
-        .functions()
-        .map(|f| (Symbol::parse(&f.name), &*f.name))
-        .collect();
+    let typedef_names = typedefs.split("*PFN_").skip(1).filter_map(|rest| rest.split(')').next());
+    let releases: BTreeSet<Symbol> = typedef_names.map(|name| Symbol::parse(name.trim())).collect();
+    let symbols: BTreeMap<Symbol, &str> =
+        api.functions().map(|f| (Symbol::parse(&f.name), &*f.name)).collect();
 
     let mut rows = BTreeSet::new();
     for (symbol, name) in &symbols {
-        let family = Symbol {
-            version: 0,
-            ..*symbol
-        }..Symbol {
-            version: u32::MAX,
-            ..*symbol
-        };
-        let paired =
-            symbols.range(family.clone()).count() == releases.range(family.clone()).count();
+        let family = Symbol { version: 0, ..*symbol }..Symbol { version: u32::MAX, ..*symbol };
+        let paired = symbols.range(family.clone()).count() == releases.range(family.clone()).count();
         let position = symbols.range(family.start..*symbol).count();
         let release = releases.range(family).nth(position).filter(|_| paired);
-        rows.insert(format!(
-            "{name} {}\n",
-            release.map_or(0, |release| release.version)
-        ));
+        rows.insert(format!("{name} {}\n", release.map_or(0, |release| release.version)));
     }
     rows.into_iter().collect()
 }

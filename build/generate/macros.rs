@@ -15,15 +15,11 @@ pub enum Macro {
 impl Macro {
     /// Classifies a definition, name first. Takes a cast out, so that bindgen evaluates the rest.
     pub fn classify(tokens: &mut Vec<Token>) -> Option<Self> {
-        let words: Vec<String> = tokens
-            .iter()
-            .map(|token| String::from_utf8_lossy(&token.raw).into_owned())
-            .collect();
+        let words: Vec<String> =
+            tokens.iter().map(|token| String::from_utf8_lossy(&token.raw).into_owned()).collect();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match *words.get(1..)? {
-            [target]
-            | ["(", target, ")"]
-            | ["__CUDA_API_PTDS" | "__CUDA_API_PTSZ", "(", target, ")"]
+            [target] | ["(", target, ")"] | ["__CUDA_API_PTDS" | "__CUDA_API_PTSZ", "(", target, ")"]
                 if is_name(target) =>
             {
                 return Some(Self::Alias(target.to_owned()));
@@ -32,11 +28,7 @@ impl Macro {
         }
 
         let start = 1 + words[1..].iter().take_while(|word| **word == "(").count();
-        let end = start
-            + words[start..]
-                .iter()
-                .take_while(|w| is_name(w) || **w == "*")
-                .count();
+        let end = start + words[start..].iter().take_while(|w| is_name(w) || **w == "*").count();
         let operand_follows = words.get(end + 1).is_some_and(|word| *word != ")");
         if start > 1 && words.get(end) == Some(&")") && operand_follows {
             if let Some(rust_type) = rust_type(&words[start..end]) {
@@ -45,15 +37,10 @@ impl Macro {
             }
         }
 
-        let literals = tokens
-            .iter()
-            .zip(&words)
-            .filter(|(token, _)| token.kind == TokenKind::Literal);
+        let literals = tokens.iter().zip(&words).filter(|(token, _)| token.kind == TokenKind::Literal);
         let literals: Vec<String> = literals.map(|(_, word)| word.to_lowercase()).collect();
         let any_ends_with = |suffixes: &[&str]| {
-            literals
-                .iter()
-                .any(|literal| suffixes.iter().any(|suffix| literal.ends_with(suffix)))
+            literals.iter().any(|literal| suffixes.iter().any(|suffix| literal.ends_with(suffix)))
         };
         if any_ends_with(&["ul", "ull", "lu"]) {
             Some(Self::Unsigned("u64"))

@@ -60,11 +60,7 @@ impl Api {
             if let Kind::Enum(enumerators) = &mut kind {
                 *enumerators = sorter.enumerators.remove(&name).unwrap_or_default();
             }
-            let origin = if let Kind::Alias(target) = &kind {
-                target
-            } else {
-                &name
-            };
+            let origin = if let Kind::Alias(target) = &kind { target } else { &name };
             let part = notes.parts.get(origin).copied().unwrap_or(CUDA);
             declarations.push(Declaration { name, part, kind });
         }
@@ -79,24 +75,19 @@ impl Api {
         let key = |d: &Declaration| (d.name.clone(), matches!(d.kind, Kind::Function { .. }));
         let known: HashSet<_> = self.declarations.iter().map(key).collect();
         let functions: HashSet<_> = other.functions().map(|d| d.name.clone()).collect();
-        self.declarations
-            .extend(other.declarations.into_iter().filter(|d| match &d.kind {
-                Kind::Integer { .. } => false,
-                Kind::Alias(target) if functions.contains(target) => false,
-                _ => !known.contains(&key(d)),
-            }));
+        self.declarations.extend(other.declarations.into_iter().filter(|d| match &d.kind {
+            Kind::Integer { .. } => false,
+            Kind::Alias(target) if functions.contains(target) => false,
+            _ => !known.contains(&key(d)),
+        }));
     }
 
     pub fn functions(&self) -> impl Iterator<Item = &Declaration> {
-        self.declarations
-            .iter()
-            .filter(|d| matches!(d.kind, Kind::Function { .. }))
+        self.declarations.iter().filter(|d| matches!(d.kind, Kind::Function { .. }))
     }
 
     pub fn find(&self, name: &str) -> Option<&Declaration> {
-        self.declarations
-            .iter()
-            .find(|declaration| declaration.name == name)
+        self.declarations.iter().find(|declaration| declaration.name == name)
     }
 
     pub fn cuda_version(&self) -> Option<i128> {
@@ -111,35 +102,21 @@ impl Api {
         for declaration in &self.declarations {
             parts.insert(declaration.name.clone(), declaration.part);
             if let Kind::Enum(enumerators) = &declaration.kind {
-                parts.extend(
-                    enumerators
-                        .iter()
-                        .map(|(name, _)| (name.clone(), declaration.part)),
-                );
+                parts.extend(enumerators.iter().map(|(name, _)| (name.clone(), declaration.part)));
             }
         }
         for (name, definition) in macros {
             let evaluated = self.declarations.iter_mut().find(|d| d.name == *name);
             match (definition, evaluated.map(|d| &mut d.kind)) {
-                (Macro::Cast(cast), Some(Kind::Integer { rust_type, .. })) => {
-                    cast.clone_into(rust_type)
-                }
+                (Macro::Cast(cast), Some(Kind::Integer { rust_type, .. })) => cast.clone_into(rust_type),
                 (Macro::Unsigned(unsigned), Some(Kind::Integer { rust_type, value })) => {
                     *rust_type = (*unsigned).to_owned();
-                    *value &= if *unsigned == "u32" {
-                        u32::MAX.into()
-                    } else {
-                        i128::from(u64::MAX)
-                    };
+                    *value &= if *unsigned == "u32" { u32::MAX.into() } else { i128::from(u64::MAX) };
                 }
-                (Macro::Alias(target), None) if !name.starts_with('_') => {
+                (Macro::Alias(target), None | Some(Kind::Function { .. })) if target != name => {
                     if let Some(&part) = parts.get(target) {
                         let kind = Kind::Alias(target.clone());
-                        self.declarations.push(Declaration {
-                            name: name.clone(),
-                            part,
-                            kind,
-                        });
+                        self.declarations.push(Declaration { name: name.clone(), part, kind });
                         parts.insert(name.clone(), part);
                     }
                 }
@@ -158,7 +135,7 @@ struct Sorter {
 
 impl Sorter {
     fn add(&mut self, item: &Item) {
-        let verbatim = || Kind::Verbatim(spell(item));
+        let verbatim = || Kind::Verbatim(item.to_token_stream().to_string());
         let (name, kind) = match item {
             Item::ForeignMod(block) => {
                 return block.items.iter().for_each(|i| self.add_function(i));
@@ -167,11 +144,7 @@ impl Sorter {
                 let (name, rust_type) = (constant.ident.to_string(), spell(&constant.ty));
                 match (&*constant.expr, integer(&constant.expr)) {
                     (Expr::Call(_), Some(value)) => {
-                        return self
-                            .enumerators
-                            .entry(rust_type)
-                            .or_default()
-                            .push((name, value));
+                        return self.enumerators.entry(rust_type).or_default().push((name, value));
                     }
                     (_, Some(value)) => (name, Kind::Integer { rust_type, value }),
                     (_, None) => (name, verbatim()),
@@ -188,7 +161,7 @@ impl Sorter {
                 let kind = record_kind("union", &record.attrs, &record.fields);
                 (record.ident.to_string(), kind.unwrap_or_else(verbatim))
             }
-            Item::Type(alias) => (alias.ident.to_string(), verbatim()),
+            Item::Type(alias) => (alias.ident.to_string(), Kind::Verbatim(spell(alias))),
             Item::Use(import) => {
                 let UseTree::Path(path) = &import.tree else {
                     return;
@@ -196,10 +169,7 @@ impl Sorter {
                 let UseTree::Rename(alias) = &*path.tree else {
                     return;
                 };
-                (
-                    alias.rename.to_string(),
-                    Kind::Alias(alias.ident.to_string()),
-                )
+                (alias.rename.to_string(), Kind::Alias(alias.ident.to_string()))
             }
             // bindgen's helpers for bit-fields and flexible arrays have no name but their text.
             _ => (spell(item), verbatim()),
@@ -216,71 +186,45 @@ impl Sorter {
                     ReturnType::Default => "()".to_owned(),
                 };
                 let parameters: Vec<String> = signature.inputs.iter().map(spell).collect();
-                let kind = Kind::Function {
-                    parameters: parameters.join(", "),
-                    output,
-                };
+                let kind = Kind::Function { parameters: parameters.join(", "), output };
                 self.found.push((signature.ident.to_string(), kind));
             }
-            _ => crate::cargo::warn(format_args!(
-                "cannot load this on first use: {}",
-                spell(item)
-            )),
+            _ => crate::cargo::warn(format_args!("cannot load this on first use: {}", spell(item))),
         }
     }
 }
 
 /// None for a record that cannot be copied, such as one that ends in a flexible array.
-fn record_kind(
-    keyword: &'static str,
-    attributes: &[syn::Attribute],
-    fields: &FieldsNamed,
-) -> Option<Kind> {
+fn record_kind(keyword: &'static str, attributes: &[syn::Attribute], fields: &FieldsNamed) -> Option<Kind> {
     let fields: Vec<String> = fields.named.iter().map(spell).collect();
-    if fields
-        .first()
-        .is_some_and(|field| field.contains("_unused: [u8; 0]"))
-    {
+    if fields.first().is_some_and(|field| field.contains("_unused: [u8; 0]")) {
         return Some(Kind::Opaque);
     }
     let attributes: Vec<String> = attributes.iter().map(spell).collect();
-    attributes
-        .iter()
-        .find(|a| a.starts_with("#[derive") && a.contains("Copy"))?;
-    let repr = attributes
-        .into_iter()
-        .filter(|a| a.starts_with("#[repr") && a != "#[repr(C)]")
-        .collect();
-    Some(Kind::Record {
-        keyword,
-        repr,
-        fields,
-    })
+    attributes.iter().find(|a| a.starts_with("#[derive") && a.contains("Copy"))?;
+    let repr = attributes.into_iter().filter(|a| a.starts_with("#[repr") && a != "#[repr(C)]").collect();
+    Some(Kind::Record { keyword, repr, fields })
 }
 
 /// The value of `1`, `-1` or `Newtype(1)`.
 fn integer(expression: &Expr) -> Option<i128> {
     match expression {
-        Expr::Lit(syn::ExprLit {
-            lit: Lit::Int(literal),
-            ..
-        }) => literal.base10_parse().ok(),
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => literal.base10_parse().ok(),
         Expr::Unary(negation) => integer(&negation.expr).map(|value| -value),
         Expr::Call(call) => integer(call.args.first()?),
         _ => None,
     }
 }
 
-/// Tokens as a person would space them, so that the snapshot needs no rustfmt.
+/// A type or declaration as a person would space it, so that the snapshot needs no rustfmt.
 fn spell(tokens: &impl ToTokens) -> String {
-    const TIDY: [(&str, &str); 16] = [
+    const TIDY: [(&str, &str); 15] = [
         (":: core :: ffi :: ", ""),
         (":: core :: option :: ", ""),
         ("* mut", "*mut"),
         ("* const", "*const"),
         ("Option < ", "Option<"),
-        (") >", ")>"),
-        ("result >", "result>"),
+        (" >", ">"),
         ("# [", "#["),
         ("repr (", "repr("),
         ("align (", "align("),
@@ -292,9 +236,5 @@ fn spell(tokens: &impl ToTokens) -> String {
         (" ;", ";"),
     ];
     let text = tokens.to_token_stream().to_string();
-    if text.contains("c\"") {
-        return text;
-    }
-    TIDY.iter()
-        .fold(text, |text, (from, to)| text.replace(from, to))
+    TIDY.iter().fold(text, |text, (from, to)| text.replace(from, to))
 }

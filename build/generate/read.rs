@@ -39,16 +39,13 @@ pub fn headers(include: &Path, parts: &[Part], defines: &[&str]) -> Result<Api, 
         .allowlist_file(r".*[/\\]cuda[^/\\]*\.h")
         .allowlist_function("cu[A-Z].*")
         .allowlist_item("CU.*")
-        // cuda.h undefines these again, which bindgen does not notice.
-        .blocklist_var("RESOURCE_ABI_.*")
+        .blocklist_var(undefined_macros(&include.join("cuda.h")).join("|"))
         // Only Windows has these, so src/raw declares them for every toolkit and the snapshot.
         .blocklist_item("cuWGLGetDevice|HGPUNV")
-        .default_enum_style(bindgen::EnumVariation::NewType {
-            is_bitfield: false,
-            is_global: true,
-        })
+        .default_enum_style(bindgen::EnumVariation::NewType { is_bitfield: false, is_global: true })
         .prepend_enum_name(false)
         .use_core()
+        .wrap_unsafe_ops(true)
         .generate_cstr(true)
         .generate_comments(false)
         .layout_tests(false)
@@ -59,6 +56,15 @@ pub fn headers(include: &Path, parts: &[Part], defines: &[&str]) -> Result<Api, 
         .map_err(|error| failed(&error))?;
     let file = syn::parse_file(&bindings.to_string()).map_err(|error| failed(&error))?;
     Ok(Api::new(file, notes.take()))
+}
+
+/// The macros that a header uses for itself and undefines, which bindgen does not notice.
+fn undefined_macros(header: &Path) -> Vec<String> {
+    let bytes = std::fs::read(header).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let names = text.lines().filter_map(|line| line.trim_start().strip_prefix("#undef "));
+    let names = names.filter_map(|rest| rest.split_whitespace().next());
+    names.filter(|name| !name.starts_with("cu")).map(str::to_owned).collect()
 }
 
 /// The text of cudaTypedefs.h and its companions, as far as the folder has them.
@@ -96,34 +102,18 @@ impl ParseCallbacks for Callbacks {
         }
     }
 
-    fn new_item_found(
-        &self,
-        _: DiscoveredItemId,
-        item: DiscoveredItem,
-        at: Option<&SourceLocation>,
-    ) {
+    fn new_item_found(&self, _: DiscoveredItemId, item: DiscoveredItem, at: Option<&SourceLocation>) {
         use DiscoveredItem::*;
-        let (Struct {
-            final_name: name, ..
-        }
-        | Union {
-            final_name: name, ..
-        }
-        | Alias {
-            alias_name: name, ..
-        }
+        let (Struct { final_name: name, .. }
+        | Union { final_name: name, .. }
+        | Alias { alias_name: name, .. }
         | Enum { final_name: name }
         | Function { final_name: name }
-        | Method {
-            final_name: name, ..
-        }
+        | Method { final_name: name, .. }
         | Constant { final_name: name }
         | Variable { final_name: name }) = item;
         if let Some(header) = at.and_then(|location| location.file_name.as_deref()) {
-            self.0
-                .borrow_mut()
-                .parts
-                .insert(name, Part::of_header(header));
+            self.0.borrow_mut().parts.insert(name, Part::of_header(header));
         }
     }
 }

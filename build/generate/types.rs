@@ -6,12 +6,8 @@ use std::collections::HashMap;
 
 /// Identifiers made of plain bytes. These alone compare and hash: any other struct may gain a
 /// union in some toolkit.
-const COMPARABLE: [&str; 4] = [
-    "CUuuid_st",
-    "CUipcEventHandle_st",
-    "CUipcMemHandle_st",
-    "CUmemFabricHandle_st",
-];
+const COMPARABLE: [&str; 4] =
+    ["CUuuid_st", "CUipcEventHandle_st", "CUipcMemHandle_st", "CUmemFabricHandle_st"];
 
 /// Everything in `part` but its functions.
 pub fn declare(api: &Api, part: Part) -> String {
@@ -26,52 +22,27 @@ pub fn declare(api: &Api, part: Part) -> String {
             }
             Kind::Alias(target) => (&mut items, format!("pub use self::{target} as {name};")),
             Kind::Verbatim(text) => (&mut items, text.clone()),
-            Kind::Integer { rust_type, value } => {
-                (&mut items, constant(api, name, rust_type, *value))
-            }
+            Kind::Integer { rust_type, value } => (&mut items, constant(api, name, rust_type, *value)),
             Kind::Opaque => (&mut opaque, format!("    {name}")),
-            Kind::Enum(enumerators) => (
-                &mut enums,
-                enumeration(typedefs.get(&**name).unwrap_or(&&**name), enumerators),
-            ),
-            Kind::Record {
-                keyword,
-                repr,
-                fields,
-            } => {
-                let derive = if COMPARABLE.contains(&&**name) {
-                    "#[derive(PartialEq, Eq, Hash)]"
-                } else {
-                    ""
-                };
-                let section = if *keyword == "union" {
-                    &mut unions
-                } else {
-                    &mut structs
-                };
+            Kind::Enum(enumerators) => {
+                (&mut enums, enumeration(typedefs.get(&**name).unwrap_or(&&**name), enumerators))
+            }
+            Kind::Record { keyword, repr, fields } => {
+                let derive =
+                    if COMPARABLE.contains(&&**name) { "#[derive(PartialEq, Eq, Hash)]" } else { "" };
+                let section = if *keyword == "union" { &mut unions } else { &mut structs };
                 (section, block(&format!("{repr}{derive} {name}"), fields))
             }
         };
         *section += &(text + "\n");
     }
-    let calls = [
-        ("opaque", opaque),
-        ("enums", enums),
-        ("structs", structs),
-        ("unions", unions),
-    ];
-    calls
-        .iter()
-        .fold(items, |text, (name, body)| text + &macro_call(name, body))
+    let calls = [("opaque", opaque), ("enums", enums), ("structs", structs), ("unions", unions)];
+    calls.iter().fold(items, |text, (name, body)| text + &macro_call(name, body))
 }
 
 /// A call of one of the macros in `src/raw/declare.rs`; nothing for an empty body.
 pub fn macro_call(name: &str, body: &str) -> String {
-    if body.is_empty() {
-        String::new()
-    } else {
-        format!("{name}! {{\n{body}}}\n")
-    }
+    if body.is_empty() { String::new() } else { format!("{name}! {{\n{body}}}\n") }
 }
 
 /// An expression that lists each `CUresult` with its name, in ascending order.
@@ -79,10 +50,7 @@ pub fn code_table(api: &Api) -> String {
     let mut codes = enumerators(api, "CUresult").unwrap_or_default().to_vec();
     codes.sort_by_key(|(_, code)| *code);
     codes.dedup_by_key(|(_, code)| *code);
-    let rows: String = codes
-        .iter()
-        .map(|(name, code)| format!("    ({code}, c\"{name}\"),\n"))
-        .collect();
+    let rows: String = codes.iter().map(|(name, code)| format!("    ({code}, c\"{name}\"),\n")).collect();
     format!("&[\n{rows}]\n")
 }
 
@@ -129,15 +97,8 @@ fn enumeration(name: &str, enumerators: &[(String, i128)]) -> String {
     } else {
         "i64"
     };
-    let must_use = if name == "CUresult" {
-        "#[must_use]"
-    } else {
-        ""
-    };
-    let rows: Vec<String> = enumerators
-        .iter()
-        .map(|(name, value)| format!("{name} = {value}"))
-        .collect();
+    let must_use = if name == "CUresult" { "#[must_use]" } else { "" };
+    let rows: Vec<String> = enumerators.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     block(&format!("{must_use} {name}: {integer}"), &rows)
 }
 

@@ -6,10 +6,7 @@
 use std::fmt;
 
 /// The names that the generated files use unqualified.
-#[allow(
-    unused_imports,
-    reason = "the toolkit and the link mode decide which are used"
-)]
+#[allow(unused_imports, reason = "the toolkit and the link mode decide which are used")]
 pub(super) mod prelude {
     pub(crate) use super::{debug_enum, zero};
     pub(crate) use crate::raw::symbol::Symbol;
@@ -45,7 +42,7 @@ macro_rules! opaque {
 macro_rules! enums {
     ($($(#[$attribute:meta])* $name:ident: $integer:ty { $($constant:ident = $value:expr,)* })*) => {$(
         $(#[$attribute])*
-        #[cfg_attr(doc, doc = concat!("A C enum; any value is valid.\n\nNamed values:", $("\n- [`", stringify!($constant), "`]",)*))]
+        #[cfg_attr(doc, doc = enum_doc!($($constant)*))]
         #[repr(transparent)]
         #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
         pub struct $name(pub $integer);
@@ -59,6 +56,13 @@ macro_rules! enums {
             }
         }
     )*};
+}
+
+#[cfg(doc)]
+macro_rules! enum_doc {
+    ($($constant:ident)*) => {
+        concat!("A C enum; any value is valid.\n\nNamed values:", $("\n- [`", stringify!($constant), "`]",)*)
+    };
 }
 
 /// `Copy`, `Clone`, and a `Default` of all zeros, which is how the driver wants reserved fields.
@@ -115,16 +119,19 @@ macro_rules! unions {
 /// its result.
 #[cfg(not(cudrv_link))]
 macro_rules! entry_points {
-    ($($symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;)*) => {$(
+    ($(
+        $symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
+    )*) => {$(
         #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
         #[inline]
         pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {
             static SYMBOL: Symbol = Symbol::new($symbol);
-            type Function = unsafe extern "system" fn($($type),*) -> $output;
             // SAFETY: the header gives this symbol this type; the arguments are the caller's duty.
             unsafe {
                 match SYMBOL.address() {
-                    Ok(address) => mem::transmute::<_, Function>(address)($($argument),*),
+                    Ok(address) => mem::transmute::<_, unsafe extern "system" fn($($type),*) -> $output>(
+                        address,
+                    )($($argument),*),
                     Err(code) => $($fallback)?(code),
                 }
             }
@@ -134,7 +141,9 @@ macro_rules! entry_points {
 
 #[cfg(cudrv_link)]
 macro_rules! entry_points {
-    ($($symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;)*) => {$(
+    ($(
+        $symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
+    )*) => {$(
         #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
         #[inline]
         pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {

@@ -55,9 +55,7 @@ fn take_dlerror() -> String {
     // SAFETY: the text is this thread's own, ends in NUL, and is copied before the next call.
     unsafe {
         match NonNull::new(libc::dlerror()) {
-            Some(text) => std::ffi::CStr::from_ptr(text.as_ptr())
-                .to_string_lossy()
-                .into_owned(),
+            Some(text) => std::ffi::CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned(),
             None => "libcuda.so.1: the system gave no reason".to_owned(),
         }
     }
@@ -78,11 +76,7 @@ impl Library {
         const LOAD_LIBRARY_SEARCH_DEFAULT_DIRS: u32 = 0x1000;
         // SAFETY: the name ends in NUL, and the driver's initialisers ask nothing of us.
         let handle = unsafe {
-            LoadLibraryExA(
-                c"nvcuda.dll".as_ptr(),
-                std::ptr::null_mut(),
-                LOAD_LIBRARY_SEARCH_DEFAULT_DIRS,
-            )
+            LoadLibraryExA(c"nvcuda.dll".as_ptr(), std::ptr::null_mut(), LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
         };
         let reason = || format!("nvcuda.dll: {}", std::io::Error::last_os_error());
         NonNull::new(handle).map(Self).ok_or_else(reason)
@@ -98,8 +92,7 @@ impl Library {
         const LONGEST_PATH: u32 = 32_768;
         let mut path = vec![0; LONGEST_PATH as usize];
         // SAFETY: the handle is open and the buffer has the stated capacity.
-        let length =
-            unsafe { GetModuleFileNameW(self.0.as_ptr(), path.as_mut_ptr(), LONGEST_PATH) };
+        let length = unsafe { GetModuleFileNameW(self.0.as_ptr(), path.as_mut_ptr(), LONGEST_PATH) };
         (length > 0).then(|| String::from_utf16_lossy(&path[..length as usize]).into())
     }
 }

@@ -68,7 +68,9 @@ pub fn path() -> Option<PathBuf> {
 /// `cuMemAlloc_v2` and `"cuMemAlloc_v1"` for `cuMemAlloc`. Any other name is taken as an exact
 /// symbol, such as the per-thread `"cuLaunchKernel_ptsz"`.
 pub fn has_function(name: &str) -> bool {
-    symbol::lookup(symbol::behind(name)).is_some()
+    // The system also searches the libraries that the driver needs, libc among them.
+    let is_drivers = name.strip_prefix("cu").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    is_drivers && symbol::lookup(symbol::behind(name)).is_some()
 }
 
 /// Takes no lock of its own, so neither a `fork` nor a constructor can find one held.

@@ -33,19 +33,13 @@ impl CUresult {
     /// [`name`](Self::name), for C.
     pub(crate) fn c_name(self) -> Option<&'static CStr> {
         let mut codes = TOOLKIT_CODES.iter().chain(SNAPSHOT_CODES);
-        codes
-            .find(|(code, _)| *code == self.0)
-            .map(|(_, name)| *name)
+        codes.find(|(code, _)| *code == self.0).map(|(_, name)| *name)
     }
 
     /// Each code that has a name, once, in ascending order.
-    #[allow(dead_code, reason = "for the helpers")]
+    #[cfg(any(feature = "capi", feature = "cutil"))]
     pub(crate) fn known() -> impl Iterator<Item = (Self, &'static CStr)> {
-        let highest = TOOLKIT_CODES
-            .iter()
-            .chain(SNAPSHOT_CODES)
-            .map(|(code, _)| *code)
-            .max();
+        let highest = TOOLKIT_CODES.iter().chain(SNAPSHOT_CODES).map(|(code, _)| *code).max();
         (0..=highest.unwrap_or(0)).filter_map(|code| Some((Self(code), Self(code).c_name()?)))
     }
 }
@@ -53,12 +47,7 @@ impl CUresult {
 /// The name and the number: `CUDA_ERROR_NO_DEVICE (100)`.
 impl fmt::Display for CUresult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} ({})",
-            self.name().unwrap_or("unknown CUDA error"),
-            self.0
-        )
+        write!(f, "{} ({})", self.name().unwrap_or("unknown CUDA error"), self.0)
     }
 }
 

@@ -14,26 +14,18 @@ thread_local! {
     static LAST_MISSING: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// One exact symbol, looked up on first use. Keep it in a `static`.
-#[cfg_attr(
-    cudrv_link,
-    allow(dead_code, reason = "only the helpers look symbols up then")
-)]
+/// One exact symbol, looked up on first use. Keep it in a `static`. In a linked build only the
+/// helpers use it.
+#[cfg_attr(cudrv_link, allow(dead_code))]
 pub(crate) struct Symbol {
     name: &'static str,
     address: AtomicPtr<c_void>,
 }
 
-#[cfg_attr(
-    cudrv_link,
-    allow(dead_code, reason = "only the helpers look symbols up then")
-)]
+#[cfg_attr(cudrv_link, allow(dead_code))]
 impl Symbol {
     pub(crate) const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            address: AtomicPtr::new(ptr::null_mut()),
-        }
+        Self { name, address: AtomicPtr::new(ptr::null_mut()) }
     }
 
     /// The address, or the code for a missing driver or symbol. One load once it is known.
@@ -52,11 +44,8 @@ impl Symbol {
     #[cold]
     fn resolve(&self) -> Result<NonNull<c_void>, CUresult> {
         if self.address.load(Ordering::Acquire) != ABSENT {
-            let found = loader::driver()
-                .map_err(|error| error.code())?
-                .lookup(self.name);
-            self.address
-                .store(found.map_or(ABSENT, NonNull::as_ptr), Ordering::Release);
+            let found = loader::driver().map_err(|error| error.code())?.lookup(self.name);
+            self.address.store(found.map_or(ABSENT, NonNull::as_ptr), Ordering::Release);
             if let Some(address) = found {
                 return Ok(address);
             }
@@ -72,34 +61,24 @@ pub(crate) fn lookup(name: &str) -> Option<NonNull<c_void>> {
 }
 
 /// The [`Symbol`] that the calling thread last found the driver to lack.
-#[allow(dead_code, reason = "for the helpers")]
+#[cfg(feature = "capi")]
 pub(crate) fn last_missing() -> Option<&'static str> {
     LAST_MISSING.get()
 }
 
-/// Every exact symbol that the toolkit or the snapshot knows, with the first CUDA version that has
-/// it (12040 for 12.4). Most appear twice.
-#[allow(dead_code, reason = "for the helpers")]
-pub(crate) fn versions() -> impl Iterator<Item = (&'static str, u32)> {
-    let toolkit = include_str!(concat!(env!("CUDRV_BINDINGS"), "/symbols.txt"));
-    let rows = pairs(include_str!("snapshot/symbols.txt")).chain(pairs(toolkit));
-    rows.filter_map(|(name, version)| Some((name, version.parse().ok().filter(|v| *v != 0)?)))
-}
-
-/// The first CUDA version that has this exact symbol.
-#[allow(dead_code, reason = "for the helpers")]
+/// The first CUDA version that has this exact symbol (12040 for 12.4), if the snapshot or the
+/// toolkit knows it.
+#[cfg(feature = "capi")]
 pub(crate) fn first_version(name: &str) -> Option<u32> {
-    versions()
-        .find(|(symbol, _)| *symbol == name)
-        .map(|(_, version)| version)
+    let toolkit = include_str!(concat!(env!("CUDRV_BINDINGS"), "/symbols.txt"));
+    let mut rows = pairs(include_str!("snapshot/symbols.txt")).chain(pairs(toolkit));
+    let (_, version) = rows.find(|(symbol, _)| *symbol == name)?;
+    version.parse().ok().filter(|version| *version != 0)
 }
 
 /// The symbol behind a function's name at the crate root.
 pub(crate) fn behind(name: &str) -> &str {
-    let mut renames = pairs(include_str!(concat!(
-        env!("CUDRV_BINDINGS"),
-        "/renames.txt"
-    )));
+    let mut renames = pairs(include_str!(concat!(env!("CUDRV_BINDINGS"), "/renames.txt")));
     match renames.find(|(from, _)| *from == name) {
         Some((_, symbol)) => symbol,
         None => name.strip_suffix("_v1").unwrap_or(name),
@@ -108,4 +87,15 @@ pub(crate) fn behind(name: &str) -> &str {
 
 fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
     table.lines().filter_map(|line| line.split_once(' '))
+}
+
+#[cfg(all(test, feature = "capi"))]
+mod tests {
+    use super::first_version;
+
+    #[test]
+    fn each_version_of_a_function_has_its_own_release() {
+        let names = ["cuCtxCreate", "cuCtxCreate_v2", "cuCtxCreate_v4", "cuLaunchKernel_ptsz", "cuNothing"];
+        assert_eq!(names.map(first_version), [Some(2000), Some(3020), Some(12050), Some(7000), None]);
+    }
 }

@@ -11,23 +11,11 @@ type Verdict = Result<String, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     let checks = [
-        (
-            "every_exported_function_resolves",
-            every_exported_function_resolves as fn() -> Verdict,
-        ),
-        (
-            "first_versions_match_the_driver",
-            first_versions_match_the_driver,
-        ),
+        ("every_exported_function_resolves", every_exported_function_resolves as fn() -> Verdict),
+        ("first_versions_match_the_driver", first_versions_match_the_driver),
         ("code_names_match_the_driver", code_names_match_the_driver),
-        (
-            "per_thread_module_uses_the_per_thread_stream",
-            per_thread_stream,
-        ),
-        (
-            "per_thread_lookup_finds_the_per_thread_variant",
-            per_thread_lookup,
-        ),
+        ("per_thread_module_uses_the_per_thread_stream", per_thread_stream),
+        ("per_thread_lookup_finds_the_per_thread_variant", per_thread_lookup),
     ];
     // SAFETY: `cuInit` takes no pointers.
     let status = unsafe { cuInit(0) };
@@ -48,66 +36,39 @@ fn main() -> ExitCode {
 /// Each symbol of the snapshot, with the first CUDA version that has it.
 fn declared() -> impl Iterator<Item = (&'static str, i32)> {
     let rows = include_str!("../../src/raw/snapshot/symbols.txt").lines();
-    rows.filter_map(|row| row.split_once(' '))
-        .map(|(name, version)| (name, version.parse().unwrap()))
+    rows.filter_map(|row| row.split_once(' ')).map(|(name, version)| (name, version.parse().unwrap()))
 }
 
 /// A bare name would mean the header's latest version, not the symbol of that name.
 fn resolves(symbol: &str) -> bool {
-    loader::has_function(&if symbol.contains('_') {
-        symbol.to_owned()
-    } else {
-        format!("{symbol}_v1")
-    })
+    loader::has_function(&if symbol.contains('_') { symbol.to_owned() } else { format!("{symbol}_v1") })
 }
 
 fn verdict(wrong: Vec<impl std::fmt::Debug>, detail: String) -> Verdict {
-    if wrong.is_empty() {
-        Ok(detail)
-    } else {
-        Err(format!("{wrong:?}").into())
-    }
+    if wrong.is_empty() { Ok(detail) } else { Err(format!("{wrong:?}").into()) }
 }
 
 fn every_exported_function_resolves() -> Verdict {
     let path = loader::path().ok_or("the driver has no path")?;
     let bytes = std::fs::read(&path)?;
     let library = object::File::parse(&*bytes)?;
-    let definitions = library
-        .dynamic_symbols()
-        .filter(ObjectSymbol::is_definition);
-    let exports: BTreeSet<&str> = definitions
-        .filter_map(|symbol| symbol.name().ok())
-        .collect();
+    let definitions = library.dynamic_symbols().filter(ObjectSymbol::is_definition);
+    let exports: BTreeSet<&str> = definitions.filter_map(|symbol| symbol.name().ok()).collect();
 
-    let wrong = declared()
-        .filter(|(name, _)| resolves(name) != exports.contains(name))
-        .collect();
+    let wrong = declared().filter(|(name, _)| resolves(name) != exports.contains(name)).collect();
     let found = declared().filter(|(name, _)| resolves(name)).count();
     if found == 0 {
         return Err("nothing resolves".into());
     }
-    verdict(
-        wrong,
-        format!(
-            "{found} of {} declared symbols are in {}",
-            declared().count(),
-            path.display()
-        ),
-    )
+    verdict(wrong, format!("{found} of {} declared symbols are in {}", declared().count(), path.display()))
 }
 
 fn first_versions_match_the_driver() -> Verdict {
     let mut driver = 0;
     // SAFETY: the pointer is to a local.
     unsafe { cuDriverGetVersion(&mut driver) }.result()?;
-    let wrong = declared()
-        .filter(|(name, version)| *version <= driver && !resolves(name))
-        .collect();
-    verdict(
-        wrong,
-        format!("every symbol of CUDA {driver} or older is there"),
-    )
+    let wrong = declared().filter(|(name, version)| *version <= driver && !resolves(name)).collect();
+    verdict(wrong, format!("every symbol of CUDA {driver} or older is there"))
 }
 
 fn code_names_match_the_driver() -> Verdict {
@@ -115,11 +76,7 @@ fn code_names_match_the_driver() -> Verdict {
     for code in (0..2000).map(CUresult) {
         let mut name = null();
         // SAFETY: on success the driver points `name` at a static string.
-        let theirs = unsafe {
-            cuGetErrorName(code, &mut name)
-                .result()
-                .map(|()| CStr::from_ptr(name))
-        };
+        let theirs = unsafe { cuGetErrorName(code, &mut name).result().map(|()| CStr::from_ptr(name)) };
         if let (Ok(theirs), Some(ours)) = (theirs, code.name()) {
             compared += 1;
             wrong.extend((theirs.to_str() != Ok(ours)).then_some((theirs, ours)));
@@ -160,9 +117,7 @@ fn per_thread_lookup() -> Verdict {
         per_thread::cuGetProcAddress_v1(name, &mut implied, 11080, 0).result()?;
     }
     if implied != asked || implied == legacy {
-        return Err(
-            format!("got {implied:?}; per-thread is {asked:?} and legacy is {legacy:?}").into(),
-        );
+        return Err(format!("got {implied:?}; per-thread is {asked:?} and legacy is {legacy:?}").into());
     }
     Ok("cuLaunchKernel".into())
 }

@@ -55,11 +55,7 @@ fn main() {
         [
             &|| time(context, move |out| direct(out).0),
             &|| time(context, |out| cudrv_sys::cuCtxGetCurrent(out).0),
-            &|| {
-                time(context, |out| {
-                    cudarc::driver::sys::cuCtxGetCurrent(out.cast()) as u32
-                })
-            },
+            &|| time(context, |out| cudarc::driver::sys::cuCtxGetCurrent(out.cast()) as u32),
         ]
     };
     // The order rotates, and ratios are taken within a round, so that drift cancels.
@@ -70,8 +66,7 @@ fn main() {
         }
     }
 
-    let [direct, cudrv, cudarc] =
-        [0, 1, 2].map(|which| median(rounds.iter().map(|times| times[which])));
+    let [direct, cudrv, cudarc] = [0, 1, 2].map(|which| median(rounds.iter().map(|times| times[which])));
     println!("cuCtxGetCurrent: direct {direct:.2} ns, cudrv {cudrv:.2} ns, cudarc {cudarc:.2} ns");
     for (name, which, target) in [("a direct pointer", 0, 1.05), ("cudarc", 2, 1.0)] {
         let ratio = median(rounds.iter().map(|times| times[1] / times[which]));

@@ -207,7 +207,7 @@ pub type CUlibraryHostUniversalFunctionAndDataTable = CUlibraryHostUniversalFunc
 pub use self::CUresult as cudaError_enum;
 pub use self::CUdevice_P2PAttribute as CUdevice_P2PAttribute_enum;
 pub type CUstreamCallback = Option<unsafe extern "C" fn(hStream: CUstream, status: CUresult, userData: *mut c_void)>;
-pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(blockSize: c_int) -> usize >;
+pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(blockSize: c_int) -> usize>;
 pub type CUDA_MEMCPY2D_v2 = CUDA_MEMCPY2D_st;
 pub type CUDA_MEMCPY2D = CUDA_MEMCPY2D_v2;
 pub type CUDA_MEMCPY3D_v2 = CUDA_MEMCPY3D_st;

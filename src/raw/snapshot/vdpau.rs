@@ -4,7 +4,7 @@ pub type VdpFuncId = c_uint;
 pub type VdpOutputSurface = c_uint;
 pub type VdpStatus = c_uint;
 pub type VdpVideoSurface = c_uint;
-pub type VdpGetProcAddress = Option<unsafe extern "C" fn(device: VdpDevice, function_id: VdpFuncId, function: *mut *mut c_void) -> VdpStatus >;
+pub type VdpGetProcAddress = Option<unsafe extern "C" fn(device: VdpDevice, function_id: VdpFuncId, function: *mut *mut c_void) -> VdpStatus>;
 entry_points! {
     "cuGraphicsVDPAURegisterOutputSurface" fn cuGraphicsVDPAURegisterOutputSurface_v1(pCudaResource: *mut CUgraphicsResource, vdpSurface: VdpOutputSurface, flags: c_uint) -> CUresult;
     "cuGraphicsVDPAURegisterVideoSurface" fn cuGraphicsVDPAURegisterVideoSurface_v1(pCudaResource: *mut CUgraphicsResource, vdpSurface: VdpVideoSurface, flags: c_uint) -> CUresult;
