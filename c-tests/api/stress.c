@@ -1,0 +1,163 @@
+/* Threads, long runs and reused handles. */
+#include "fixture.h"
+
+#include <malloc.h>
+#include <pthread.h>
+
+enum { THREADS = 16, ROUNDS = 40 };
+
+static pthread_barrier_t start;
+
+/* Gives NULL, or what went wrong. This is the process's first use of cudrv and of the driver. */
+static void *race(void *number)
+{
+    const int me = *(const int *)number;
+    const short mine = (short)(1000 + me);
+    const char *trouble = NULL;
+    char absent[32];
+    CUcontext own_context;
+    CUdeviceptr slot;
+    snprintf(absent, sizeof absent, "absent_%d_", me);
+
+    pthread_barrier_wait(&start);
+    CUDRV_CHECK(cudrv_context_open(&own_context, 0));
+    CUDRV_CHECK(cuMemAlloc(&slot, sizeof(int)));
+    for (int round = 0; round < ROUNDS && !trouble; round++) {
+        const cudrv_arg args[] = {{&slot, sizeof slot, CUDRV_TYPE_POINTER}, {&mine, sizeof mine, CUDRV_TYPE_INTEGER}};
+        CUmodule own;
+        CUfunction function;
+        int value = 0;
+        CUDRV_CHECK(cudrv_module_load(&own, round % 2 ? "kernels/api.fatbin" : cubin_for("api", device_sm())));
+        const CUresult code = cudrv_module_get_function(own, absent, &function);
+        CUDRV_CHECK(cudrv_module_get_function(own, "with_short", &function));
+        CUDRV_CHECK(cudrv_function_launch_args(function, one, one, 0, NULL, args, 2));
+        CUDRV_CHECK(cudrv_memcpy_dtoh(&value, slot, sizeof value));
+        CUDRV_CHECK(cudrv_module_unload(own));
+        if (code != CUDA_ERROR_NOT_FOUND || !strstr(cudrv_last_error_cause(), absent))
+            trouble = "a thread saw another's error";
+        if (value != mine && !in_setting("stand-in"))
+            trouble = "a thread saw another's result";
+    }
+    CUDRV_CHECK(cuMemFree(slot));
+    CUDRV_CHECK(cudrv_context_close(own_context));
+    return (void *)trouble;
+}
+
+static void racing_threads(void)
+{
+    pthread_t threads[THREADS];
+    int numbers[THREADS];
+    const char *trouble = NULL;
+    pthread_barrier_init(&start, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++) {
+        numbers[i] = i;
+        pthread_create(&threads[i], NULL, race, &numbers[i]);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        void *outcome;
+        pthread_join(threads[i], &outcome);
+        trouble = outcome ? outcome : trouble;
+    }
+    report("16 threads race from the first call", !trouble, trouble);
+}
+
+static long host_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return (long)(heap.uordblks + heap.hblkhd);
+}
+
+static long free_device_bytes(void)
+{
+    CUDRV_SYMBOL_TYPE(cuMemGetInfo) ask;
+    size_t available = 0, total;
+    if (!in_setting("stand-in")) {
+        CUDRV_CHECK(CUDRV_SYMBOL_GET(cuMemGetInfo, &ask));
+        CUDRV_CHECK(ask(&available, &total));
+    }
+    return (long)available;
+}
+
+static void cycles(const char *name, CUresult (*unload)(CUmodule), long allowance)
+{
+    const int count = in_setting("stand-in") ? 300 : 10000;
+    long host = 0, device = 0;
+    for (int cycle = -50; cycle < count; cycle++) {
+        CUmodule cycled;
+        CUfunction paint;
+        if (cycle == 0) {
+            host = host_bytes();
+            device = free_device_bytes();
+        }
+        CUDRV_CHECK(cudrv_module_load(&cycled, cubin_for("rgba", device_sm())));
+        CUDRV_CHECK(cudrv_module_get_function(cycled, "paint", &paint));
+        begin();
+        if (cudrv_function_launch(paint, one, one, 0, NULL, params) != CUDA_ERROR_INVALID_VALUE)
+            report(name, 0, "a wrong launch was let through");
+        cudrv_params_push_pointer(params, out);
+        CUDRV_CHECK(cudrv_function_launch(paint, one, one, 0, NULL, params));
+        CUDRV_CHECK(cuCtxSynchronize());
+        CUDRV_CHECK(unload(cycled));
+    }
+    host = host_bytes() - host;
+    device -= free_device_bytes();
+    printf("    %d cycles: the heap grew by %ld bytes, device memory by %ld\n", count, host, device);
+    EXPECT(name, host < allowance && device <= 0);
+}
+
+/* Five kernels that share a name, and the second argument that suits each. */
+static const struct {
+    const char *ptx;
+    size_t count, size;
+    int kind;
+} twins[] = {
+    {STORE_PTX("u32"), 2, 4, CUDRV_TYPE_INTEGER},
+    {STORE_PTX("f32"), 2, 4, CUDRV_TYPE_FLOAT},
+    {STORE_PTX("u64"), 2, 8, CUDRV_TYPE_INTEGER},
+    {PTX_HEADER ".visible .entry k(\n.param .u64 out\n)\n{\nret;\n}\n", 1, 0, 0},
+    {STORE_PTX("f64"), 2, 8, CUDRV_TYPE_FLOAT},
+};
+
+static CUresult launch_as(size_t twin, CUfunction function)
+{
+    const long long value = 0;
+    const cudrv_arg args[] = {{&out, sizeof out, CUDRV_TYPE_POINTER}, {&value, twins[twin].size, twins[twin].kind}};
+    return cudrv_function_launch_args(function, one, one, 0, NULL, args, twins[twin].count);
+}
+
+/* Each module is given its predecessor's arguments first, and then its own. */
+static void reused_handles(const char *name, int load_through_us, int unload_through_us)
+{
+    enum { LOADS = 200 };
+    CUfunction seen[LOADS];
+    int reuses = 0, wrong = 0;
+    for (size_t i = 0; i < LOADS; i++) {
+        const size_t twin = i % COUNT(twins), before = (twin + COUNT(twins) - 1) % COUNT(twins);
+        const char *ptx = twins[twin].ptx;
+        CUmodule reloaded;
+        CUDRV_CHECK(load_through_us ? cudrv_module_load_data(&reloaded, ptx, strlen(ptx)) : cuModuleLoadData(&reloaded, ptx));
+        CUDRV_CHECK(cuModuleGetFunction(&seen[i], reloaded, "k"));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            reuses += seen[earlier] == seen[i];
+        /* Types are known only from PTX that we loaded. */
+        if (load_through_us || twins[before].size != twins[twin].size)
+            wrong += launch_as(before, seen[i]) != CUDA_ERROR_INVALID_VALUE || !strstr(cudrv_last_error_cause(), "k(");
+        wrong += launch_as(twin, seen[i]) != CUDA_SUCCESS;
+        CUDRV_CHECK(cuCtxSynchronize());
+        CUDRV_CHECK(unload_through_us ? cudrv_module_unload(reloaded) : cuModuleUnload(reloaded));
+    }
+    EXPECT(name, reuses > 0 && wrong == 0);
+}
+
+int main(void)
+{
+    racing_threads();
+    set_up(NULL);
+    cycles("loads and unloads leave memory flat", cudrv_module_unload, 64 << 10);
+    reused_handles("a reused handle, with plain calls alone", 0, 0);
+    reused_handles("a reused handle, through cudrv", 1, 1);
+    reused_handles("a reused handle, after a plain unload", 1, 0);
+    /* We do not hear of these unloads, so a few hundred bytes stay for each of the last 4096. */
+    cycles("plain unloads leave memory bounded", cuModuleUnload, 8 << 20);
+    return tear_down();
+}
