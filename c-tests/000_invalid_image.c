@@ -9,8 +9,8 @@ static void without_a_driver(void)
     CUmodule module;
     cudrv_image *image;
 
-    EXPECT_ERROR("a missing cubin", cudrv_module_load(&module, "kernels/absent.cubin"), CUDA_ERROR_FILE_NOT_FOUND,
-                 "/kernels/absent.cubin", "does not exist");
+    EXPECT_ERROR("a missing cubin", cudrv_module_load(&module, "kernels/absent.cubin"),
+                 CUDA_ERROR_FILE_NOT_FOUND, "/kernels/absent.cubin", "does not exist");
     EXPECT_ERROR("an object file named .cubin", cudrv_module_load(&module, "kernels/object.cubin"),
                  CUDA_ERROR_INVALID_IMAGE, "object.cubin", "object file", "-cubin");
 
@@ -59,7 +59,8 @@ static void load_and_paint(void)
     CUDRV_CHECK(cudrv_params_new(&params));
     CUDRV_CHECK(cudrv_params_push_pointer(params, device_pixels));
     CUDRV_CHECK(cudrv_params_push_pointer(params, device_gains));
-    CUDRV_CHECK(cudrv_function_launch(paint, (cudrv_dim3){HEIGHT, 1, 1}, (cudrv_dim3){WIDTH, 1, 1}, 0, NULL, params));
+    CUDRV_CHECK(
+        cudrv_function_launch(paint, (cudrv_dim3){HEIGHT, 1, 1}, (cudrv_dim3){WIDTH, 1, 1}, 0, NULL, params));
     CUDRV_CHECK(cuMemcpyDtoH(pixels, device_pixels, sizeof pixels));
     EXPECT_ON_GPU("the kernel paints what the CPU computes", is_what_the_cpu_computes(pixels, gains));
 

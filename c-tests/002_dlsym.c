@@ -32,14 +32,16 @@ static void make_the_mistakes(void)
 
     symbol = dlsym(library, "cuMemAlloc");
     memcpy(&guessed.allocate, &symbol, sizeof symbol);
-    EXPECT_ERROR("dlsym of an unversioned name", cudrv_error_diagnose(guessed.allocate(&number, 4), "cuMemAlloc"),
-                 CUDA_ERROR_INVALID_CONTEXT, "32-bit first version", "CUDRV_SYMBOL_GET");
+    EXPECT_ERROR("dlsym of an unversioned name",
+                 cudrv_error_diagnose(guessed.allocate(&number, 4), "cuMemAlloc"), CUDA_ERROR_INVALID_CONTEXT,
+                 "32-bit first version", "CUDRV_SYMBOL_GET");
 
     /* CUDRV_SYMBOL_GET(cuMemcpyHtoD, &guessed.to_host) would not compile. */
     symbol = dlsym(library, CUDRV_SYMBOL_NAME(cuMemcpyHtoD));
     memcpy(&guessed.to_host, &symbol, sizeof symbol);
     CUDRV_CHECK(cuMemAlloc(&number, sizeof value));
-    EXPECT_ERROR("dlsym of the wrong copy", cudrv_error_diagnose(guessed.to_host(&value, number, 4), "cuMemcpyDtoH"),
+    EXPECT_ERROR("dlsym of the wrong copy",
+                 cudrv_error_diagnose(guessed.to_host(&value, number, 4), "cuMemcpyDtoH"),
                  CUDA_ERROR_INVALID_VALUE, "direction of a copy");
     EXPECT_ERROR("the same copy through cudrv", cudrv_memcpy_htod((CUdeviceptr)&value, (void *)number, 4),
                  CUDA_ERROR_INVALID_VALUE, "swapped");

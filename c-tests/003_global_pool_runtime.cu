@@ -7,9 +7,11 @@ static struct LazyPool {
 
     ~LazyPool()
     {
-        EXPECT("a pool that outlives the runtime cannot be freed", cudaFree(block) == cudaErrorCudartUnloading);
+        EXPECT("a pool that outlives the runtime cannot be freed",
+               cudaFree(block) == cudaErrorCudartUnloading);
         CUcontext context;
-        EXPECT_ERROR("cudrv says why", cudrv_context_open(&context, 0), CUDA_ERROR_DEINITIALIZED, "shut down");
+        EXPECT_ERROR("cudrv says why", cudrv_context_open(&context, 0), CUDA_ERROR_DEINITIALIZED,
+                     "shut down");
         if (failures)
             _exit(1);
     }

@@ -67,7 +67,8 @@ static void set_up(void)
 
 static CUresult launch(void)
 {
-    return cudrv_function_launch(vector_add, (cudrv_dim3){BLOCKS, 1, 1}, (cudrv_dim3){THREADS, 1, 1}, 0, NULL, params);
+    return cudrv_function_launch(vector_add, (cudrv_dim3){BLOCKS, 1, 1}, (cudrv_dim3){THREADS, 1, 1}, 0, NULL,
+                                 params);
 }
 
 /* Fetches the sums, and wipes them on the device for the next launch. */
@@ -87,11 +88,12 @@ static void pass_a_bad_pointer(void)
     set_up();
     push_arguments((unsigned)device_a);
     cudrv_pointer_checks_set(1);
-    EXPECT_ERROR("a bad pointer, with pointer checks on", launch(), CUDA_ERROR_INVALID_VALUE, "argument 1", "32 bits");
+    EXPECT_ERROR("a bad pointer, with pointer checks on", launch(), CUDA_ERROR_INVALID_VALUE, "argument 1",
+                 "32 bits");
     cudrv_pointer_checks_set(0);
     expect_success("without them the driver launches it", launch());
-    EXPECT_ERROR("and the copy gives 700", cudrv_memcpy_dtoh(sum, device_sum, sizeof sum), CUDA_ERROR_ILLEGAL_ADDRESS,
-                 "an earlier kernel faulted", "vector_add(", "compute-sanitizer");
+    EXPECT_ERROR("and the copy gives 700", cudrv_memcpy_dtoh(sum, device_sum, sizeof sum),
+                 CUDA_ERROR_ILLEGAL_ADDRESS, "an earlier kernel faulted", "vector_add(", "compute-sanitizer");
 }
 
 static void add_vectors(void)
@@ -102,10 +104,11 @@ static void add_vectors(void)
     in_child("a bad pointer", pass_a_bad_pointer);
     set_up();
     push_32_bit_layout();
-    EXPECT_ERROR("a 32-bit layout for cuParamSetv", cudrv_params_apply(params, vector_add), CUDA_ERROR_INVALID_VALUE,
-                 "argument 1 of vector_add", "8 bytes", "4 bytes");
-    EXPECT_ERROR("a copy sized by sizeof a pointer", cudrv_memcpy_dtoh(roomy, device_sum, LENGTH * sizeof result),
-                 CUDA_ERROR_INVALID_VALUE, "8000 bytes", "source", "4000 bytes", "sizeof a pointer");
+    EXPECT_ERROR("a 32-bit layout for cuParamSetv", cudrv_params_apply(params, vector_add),
+                 CUDA_ERROR_INVALID_VALUE, "argument 1 of vector_add", "8 bytes", "4 bytes");
+    EXPECT_ERROR("a copy sized by sizeof a pointer",
+                 cudrv_memcpy_dtoh(roomy, device_sum, LENGTH * sizeof result), CUDA_ERROR_INVALID_VALUE,
+                 "8000 bytes", "source", "4000 bytes", "sizeof a pointer");
 
     push_arguments(device_a);
     cutilDrvSafeCall(cudrv_params_apply(params, vector_add));

@@ -44,7 +44,8 @@ static inline int in_setting(const char *name)
 
 /* A check of what only a GPU can show, such as a kernel's result. */
 #define EXPECT_ON_GPU(name, condition)                                                                       \
-    (in_setting("stand-in") ? skip(name, "the stand-in driver runs no kernel") : (void)EXPECT(name, condition))
+    (in_setting("stand-in") ? skip(name, "the stand-in driver runs no kernel")                               \
+                            : (void)EXPECT(name, condition))
 
 /* `half` needs a driver. With WITHOUT_DRIVER it is left out of the link, so the program starts anywhere. */
 #ifdef WITHOUT_DRIVER
@@ -57,7 +58,8 @@ static inline int refused(const char *name, const char *call, CUresult got, CUre
                           const char *const *facts)
 {
     const char *cause = cudrv_last_error_cause(), *fix = cudrv_last_error_fix();
-    const char *missing = got == expected && cudrv_last_error_code() == got ? NULL : cudrv_error_name(expected);
+    const char *missing =
+        got == expected && cudrv_last_error_code() == got ? NULL : cudrv_error_name(expected);
     for (; *facts && !missing; facts++)
         missing = strstr(cause, *facts) || strstr(fix, *facts) ? NULL : *facts;
     report(name, !missing, "the error is not as expected");
@@ -84,7 +86,8 @@ static inline int refused(const char *name, const char *call, CUresult got, CUre
 
 static inline void expect_success(const char *name, CUresult code)
 {
-    report(name, code == CUDA_SUCCESS, code == cudrv_last_error_code() ? cudrv_last_error_cause() : cudrv_error_name(code));
+    report(name, code == CUDA_SUCCESS,
+           code == cudrv_last_error_code() ? cudrv_last_error_cause() : cudrv_error_name(code));
 }
 
 /* Runs `body` in a process of its own, for what a process does not recover from. */

@@ -48,7 +48,7 @@ GPU_TESTS += $(examples) 003_global_pool_runtime
 # $(call api_tests,FILES,FLAGS): builds c-tests/api/FILE as api_STEM, and gives those names.
 api_tests = $(foreach file,$1,$(call host_program,api_$(basename $(file)),c-tests/api/$(file),$2)api_$(basename $(file)))
 driver_tests := $(call api_tests,loading.c names.c arguments.c launches.c process.c routed.c variadic.cpp nulls.c \
-    stress.c,$(WITH_CUDRV) $(WITH_DRIVER))
+    stress.c allocations.c,$(WITH_CUDRV) $(WITH_DRIVER))
 STAND_IN_TESTS += $(driver_tests)
 GPU_TESTS += $(driver_tests) $(call api_tests,echo.c,$(WITH_CUDRV) $(WITH_DRIVER))
 NO_DRIVER_TESTS += $(call api_tests,checks.c installation.c,$(WITH_CUDRV))

@@ -2,12 +2,22 @@
 #include "fixture.h"
 
 /* five(out, size_t, float, int, double), with one argument given in the wrong way or left out. */
-enum mistake { NONE, TOO_FEW, TOO_MANY, SHORT_POINTER, SHORT_SIZE, DOUBLE_FOR_FLOAT, INT_FOR_FLOAT, FLOAT_FOR_INT };
+enum mistake {
+    NONE,
+    TOO_FEW,
+    TOO_MANY,
+    SHORT_POINTER,
+    SHORT_SIZE,
+    DOUBLE_FOR_FLOAT,
+    INT_FOR_FLOAT,
+    FLOAT_FOR_INT
+};
 
 static CUresult launch_five(enum mistake mistake)
 {
     cudrv_params_clear(params);
-    mistake == SHORT_POINTER ? cudrv_params_push_u32(params, (unsigned)out) : cudrv_params_push_pointer(params, out);
+    mistake == SHORT_POINTER ? cudrv_params_push_u32(params, (unsigned)out)
+                             : cudrv_params_push_pointer(params, out);
     mistake == SHORT_SIZE ? cudrv_params_push_i32(params, 10) : cudrv_params_push_u64(params, 10);
     mistake == DOUBLE_FOR_FLOAT ? cudrv_params_push_f64(params, 2)
     : mistake == INT_FOR_FLOAT  ? cudrv_params_push_i32(params, 2)
@@ -25,11 +35,15 @@ static void signatures(void)
     const char *signature = "five(int*, unsigned long, float, int, double)";
     EXPECT_ERROR("four for five", launch_five(TOO_FEW), 1, "5 parameters", "4 arguments", signature);
     EXPECT_ERROR("six for five", launch_five(TOO_MANY), 1, "5 parameters", "6 arguments", signature);
-    EXPECT_ERROR("4 bytes for a pointer", launch_five(SHORT_POINTER), 1, "argument 1", "8 bytes", "4 bytes", "push_pointer");
+    EXPECT_ERROR("4 bytes for a pointer", launch_five(SHORT_POINTER), 1, "argument 1", "8 bytes", "4 bytes",
+                 "push_pointer");
     EXPECT_ERROR("4 bytes for a size_t", launch_five(SHORT_SIZE), 1, "argument 2", "8 bytes", "4 bytes");
-    EXPECT_ERROR("a double for a float", launch_five(DOUBLE_FOR_FLOAT), 1, "argument 3", "a float of 4", "a double of 8");
-    EXPECT_ERROR("an int for a float", launch_five(INT_FOR_FLOAT), 1, "argument 3", "be a float", "is an integer");
-    EXPECT_ERROR("a float for an int", launch_five(FLOAT_FOR_INT), 1, "argument 4", "be an integer", "is a float");
+    EXPECT_ERROR("a double for a float", launch_five(DOUBLE_FOR_FLOAT), 1, "argument 3", "a float of 4",
+                 "a double of 8");
+    EXPECT_ERROR("an int for a float", launch_five(INT_FOR_FLOAT), 1, "argument 3", "be a float",
+                 "is an integer");
+    EXPECT_ERROR("a float for an int", launch_five(FLOAT_FOR_INT), 1, "argument 4", "be an integer",
+                 "is a float");
     EXPECT_RESULT("the right five", launch_five(NONE), 123);
     cudrv_params_clear(params);
     expect_success("no arguments", launch("nothing"));
@@ -42,7 +56,8 @@ static void types_without_mangling(int has_ptx)
     begin();
     cudrv_params_push_i32(params, 0x40e00000);
     if (has_ptx)
-        EXPECT_ERROR("an int for a float, by the PTX", launch("plain"), 1, "argument 2", "be a float", "is an integer");
+        EXPECT_ERROR("an int for a float, by the PTX", launch("plain"), 1, "argument 2", "be a float",
+                     "is an integer");
     else
         EXPECT_RESULT("where types are unknown, the driver decides", launch("plain"), 7);
 }
@@ -56,8 +71,10 @@ static void packed(const char *name, size_t size, int expected)
     CUDRV_CHECK(cudrv_params_pack(params, function, &buffer, &packed_size));
     EXPECT(name, (size == 0 || packed_size == size) && !memcmp(buffer, &out, sizeof out));
 
-    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, &packed_size, CU_LAUNCH_PARAM_END};
-    EXPECT_RESULT("  as a buffer", cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), expected);
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, &packed_size,
+                     CU_LAUNCH_PARAM_END};
+    EXPECT_RESULT("  as a buffer", cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra),
+                  expected);
     EXPECT_RESULT("  as a list", launch(name), expected);
     CUDRV_CHECK(cuFuncSetBlockShape(function, 1, 1, 1));
     CUDRV_CHECK(cudrv_params_apply(params, function));

@@ -30,10 +30,12 @@ static void lookup(void)
     const int strangers[] = {-1, 9, 1234, INT_MAX, INT_MIN};
     int described = 1;
     EXPECT("a name", !strcmp(cudrv_error_name(CUDA_ERROR_NO_BINARY_FOR_GPU), "CUDA_ERROR_NO_BINARY_FOR_GPU"));
-    EXPECT("a meaning and a fix", strstr(cudrv_error_meaning(700), "kernel") && strstr(cudrv_error_fix(700), "compute-sanitizer"));
+    EXPECT("a meaning and a fix",
+           strstr(cudrv_error_meaning(700), "kernel") && strstr(cudrv_error_fix(700), "compute-sanitizer"));
     EXPECT("1 is not the runtime's old code", strstr(cudrv_error_meaning(1), "launch configuration"));
     for (size_t i = 0; i < COUNT(strangers); i++)
-        described &= *cudrv_error_name(strangers[i]) && *cudrv_error_meaning(strangers[i]) && *cudrv_error_fix(strangers[i]);
+        described &= *cudrv_error_name(strangers[i]) && *cudrv_error_meaning(strangers[i]) &&
+                     *cudrv_error_fix(strangers[i]);
     EXPECT("any number is described", described);
     EXPECT("the library is the header's version", cudrv_version() == CUDRV_VERSION);
 }
@@ -47,14 +49,18 @@ static void reports(void)
     CUDRV_CHECK(gives(0, &evaluations));
     EXPECT("success calls no handler", calls == 0 && evaluations == 1);
 
-    snprintf(start, sizeof start, "301 %s:%d: load_absent(): CUDA_ERROR_FILE_NOT_FOUND (301)\n  cause: ", __FILE__, __LINE__ + 1);
+    snprintf(start, sizeof start,
+             "301 %s:%d: load_absent(): CUDA_ERROR_FILE_NOT_FOUND (301)\n  cause: ", __FILE__, __LINE__ + 1);
     CUDRV_CHECK(load_absent());
-    EXPECT("file, line, expression and name come first", !strncmp(message, start, strlen(start)) && asked_status == 1);
-    EXPECT("then the cause and the fix, from inside a wrapper too", strstr(message, "absent.ptx") && strstr(message, "\n  fix:   "));
+    EXPECT("file, line, expression and name come first",
+           !strncmp(message, start, strlen(start)) && asked_status == 1);
+    EXPECT("then the cause and the fix, from inside a wrapper too",
+           strstr(message, "absent.ptx") && strstr(message, "\n  fix:   "));
 
     load_absent();
     CUDRV_CHECK_EXIT(gives(301, &evaluations), 7);
-    EXPECT("an older error of the same code is not shown", !strstr(message, "absent.ptx") && strstr(message, cudrv_error_meaning(301)));
+    EXPECT("an older error of the same code is not shown",
+           !strstr(message, "absent.ptx") && strstr(message, cudrv_error_meaning(301)));
     EXPECT("the call is evaluated once", evaluations == 2 && calls == 2 && asked_status == 7);
 
     CUDRV_REPORT(gives(1234, &evaluations));
@@ -80,7 +86,8 @@ static void default_handler(void)
     }
     close(ends[1]);
     wait(&status);
-    EXPECT("the default handler prints", read(ends[0], printed, sizeof printed - 1) > 0 && strstr(printed, "absent.ptx"));
+    EXPECT("the default handler prints",
+           read(ends[0], printed, sizeof printed - 1) > 0 && strstr(printed, "absent.ptx"));
     EXPECT("and exits as asked", WIFEXITED(status) && WEXITSTATUS(status) == 42);
     close(ends[0]);
 }

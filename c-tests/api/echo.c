@@ -10,7 +10,8 @@ static CUdeviceptr echoed;
 static CUresult launch_in(enum way way, CUfunction function, const cudrv_arg *args, size_t count)
 {
     size_t size = 0;
-    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, NULL, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, NULL, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     CU_LAUNCH_PARAM_END};
     CUresult code;
     switch (way) {
     case ARRAY:
@@ -69,7 +70,8 @@ static void try_file(const char *path)
     CUDRV_CHECK(cuMemAlloc(&echoed, ROOM));
     CUDRV_CHECK(cudrv_module_get_global(module, "layouts", &address, &size));
     CUDRV_CHECK(cudrv_global_read(module, "layouts", layouts, size));
-    for (const unsigned *layout = layouts; layout < layouts + size / sizeof *layouts; layout += 1 + 3 * *layout)
+    for (const unsigned *layout = layouts; layout < layouts + size / sizeof *layouts;
+         layout += 1 + 3 * *layout)
         try_kernel(kernels++, layout, &refusals, &garbled);
     printf("    %s: %d kernels, %d ways each\n", path, kernels, WAYS);
     EXPECT("no launch is refused", kernels == 300 && refusals == 0);

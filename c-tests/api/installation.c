@@ -15,8 +15,10 @@ static void install(const char *path, const char *init_result)
 static void no_driver(void)
 {
     CUDRV_SYMBOL_TYPE(cuInit) init;
-    EXPECT_ERROR("no driver", cudrv_context_open(&context, 0), 303, "no NVIDIA driver", "libcuda.so.1", "install");
-    EXPECT_ERROR("a load with no driver", cudrv_module_load(&module, "kernels/api.ptx"), 303, "no NVIDIA driver");
+    EXPECT_ERROR("no driver", cudrv_context_open(&context, 0), 303, "no NVIDIA driver", "libcuda.so.1",
+                 "install");
+    EXPECT_ERROR("a load with no driver", cudrv_module_load(&module, "kernels/api.ptx"), 303,
+                 "no NVIDIA driver");
     EXPECT_ERROR("a symbol with no driver", CUDRV_SYMBOL_GET(cuInit, &init), 303, "no NVIDIA driver");
     EXPECT("a code from the future, with no driver", !strcmp(cudrv_error_name(998), "unrecognised CUresult"));
 }
@@ -24,26 +26,30 @@ static void no_driver(void)
 static void the_stub(void)
 {
     install("stubs/libcuda.so", NULL);
-    EXPECT_ERROR("the stub", cudrv_context_open(&context, 0), 34, "stub", "/stubs/libcuda.so", "LD_LIBRARY_PATH");
+    EXPECT_ERROR("the stub", cudrv_context_open(&context, 0), 34, "stub", "/stubs/libcuda.so",
+                 "LD_LIBRARY_PATH");
 }
 
 static void mismatched(void)
 {
     install("stand-in/libcuda.so.1", "803");
-    EXPECT_ERROR("a mismatched driver", cudrv_context_open(&context, 0), 803, "kernel module", "/stand-in/libcuda.so.1", "reboot");
+    EXPECT_ERROR("a mismatched driver", cudrv_context_open(&context, 0), 803, "kernel module",
+                 "/stand-in/libcuda.so.1", "reboot");
 }
 
 static void no_device(void)
 {
     install("stand-in/libcuda.so.1", "100");
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    EXPECT_ERROR("no device", cudrv_context_open(&context, 0), 100, "no GPU", "CUDA_VISIBLE_DEVICES is \"\"", "/stand-in/libcuda.so.1");
+    EXPECT_ERROR("no device", cudrv_context_open(&context, 0), 100, "no GPU", "CUDA_VISIBLE_DEVICES is \"\"",
+                 "/stand-in/libcuda.so.1");
 }
 
 static void newer_than_us(void)
 {
     install("stand-in/libcuda.so.1", "998");
-    EXPECT_ERROR("a code newer than cudrv", cudrv_context_open(&context, 0), (CUresult)998, "a failure not invented yet");
+    EXPECT_ERROR("a code newer than cudrv", cudrv_context_open(&context, 0), (CUresult)998,
+                 "a failure not invented yet");
     EXPECT("has the driver's name", !strcmp(cudrv_error_name(998), "CUDA_ERROR_FROM_THE_FUTURE"));
 }
 
@@ -56,8 +62,8 @@ static void cuda_11_8(void)
     CUfunction k;
 
     install("stand-in/old/libcuda.so.1", NULL);
-    EXPECT_ERROR("a missing entry point", cudrv_symbol_get("cuFuncGetParamInfo", &function), 302, "cuFuncGetParamInfo",
-                 "needs CUDA 12.4", "for CUDA 11.8", "/old/libcuda.so.1");
+    EXPECT_ERROR("a missing entry point", cudrv_symbol_get("cuFuncGetParamInfo", &function), 302,
+                 "cuFuncGetParamInfo", "needs CUDA 12.4", "for CUDA 11.8", "/old/libcuda.so.1");
     EXPECT_ERROR("a name that never was", cudrv_symbol_get("cuNoSuchCall", &function), 302, "cuNoSuchCall");
 
     CUDRV_CHECK(cudrv_context_open(&context, 0));
@@ -74,7 +80,8 @@ static void cuda_11_8(void)
     CUDRV_CHECK(load(&module, STORE_PTX("u32")));
     CUDRV_CHECK(get(&k, module, "k"));
     cudrv_params_push_f32(params, 1);
-    expect_success("on 11.8, a kernel that we did not load is passed", cudrv_function_launch(k, one, one, 0, NULL, params));
+    expect_success("on 11.8, a kernel that we did not load is passed",
+                   cudrv_function_launch(k, one, one, 0, NULL, params));
 }
 
 int main(void)

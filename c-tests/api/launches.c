@@ -30,10 +30,12 @@ static void pointers(void)
     if (device_attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS))
         expect_success("a host pointer, which this GPU can read", pass((CUdeviceptr)pageable));
     else
-        EXPECT_ERROR("a host pointer", pass((CUdeviceptr)pageable), 1, "argument 2 of ignore", "pageable host pointer");
+        EXPECT_ERROR("a host pointer", pass((CUdeviceptr)pageable), 1, "argument 2 of ignore",
+                     "pageable host pointer");
     EXPECT_ERROR("a pointer cut to 32 bits", pass((unsigned)(out + 4)), 1, "argument 2", "32 bits");
     EXPECT_ERROR("a freed pointer", pass(freed), 1, "argument 2", "freed");
-    EXPECT_ERROR("a freed pointer, the old way", cudrv_params_apply(params, kernel("ignore")), 1, "argument 2", "freed");
+    EXPECT_ERROR("a freed pointer, the old way", cudrv_params_apply(params, kernel("ignore")), 1,
+                 "argument 2", "freed");
     expect_success("NULL", pass(0));
     expect_success("managed memory", pass(managed));
     expect_success("pinned memory", pass((CUdeviceptr)pinned));
@@ -72,22 +74,28 @@ static CUresult shaped(const char *name, cudrv_dim3 grid, cudrv_dim3 block, unsi
 static void limits(void)
 {
     char most[16];
-    snprintf(most, sizeof most, "%d", device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+    snprintf(most, sizeof most, "%d",
+             device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
     begin();
-    EXPECT_ERROR("an empty grid", shaped("blur", DIM(0, 1, 1), one, 0), 1, "blur(int*)", "grid's x is 0", "round");
+    EXPECT_ERROR("an empty grid", shaped("blur", DIM(0, 1, 1), one, 0), 1, "blur(int*)", "grid's x is 0",
+                 "round");
     EXPECT_ERROR("an empty block", shaped("blur", one, DIM(32, 1, 0), 0), 1, "block's z is 0");
-    EXPECT_ERROR("too tall a grid", shaped("blur", DIM(1, 70000, 1), one, 0), 1, "grid's y is 70000", "65535", "in x");
+    EXPECT_ERROR("too tall a grid", shaped("blur", DIM(1, 70000, 1), one, 0), 1, "grid's y is 70000", "65535",
+                 "in x");
     EXPECT_ERROR("too wide a block", shaped("blur", one, DIM(2048, 1, 1), 0), 1, "block's x is 2048", "1024");
-    EXPECT_ERROR("too many threads", shaped("blur", one, DIM(64, 32, 1), 0), 1, "2048 threads", "allows 1024");
-    EXPECT_ERROR("past the launch bound", shaped("bounded", one, DIM(128, 1, 1), 0), 1, "128 threads", "__launch_bounds__ allow 64");
-    EXPECT_ERROR("shared memory, static counted", shaped("tiled", one, one, 20000), 1, "52000 bytes", "32000 static", "49152",
-                 "cuFuncSetAttribute");
-    EXPECT_ERROR("more shared memory than there is", shaped("tiled", one, one, 1 << 20), 1, "1080576 bytes", most);
+    EXPECT_ERROR("too many threads", shaped("blur", one, DIM(64, 32, 1), 0), 1, "2048 threads",
+                 "allows 1024");
+    EXPECT_ERROR("past the launch bound", shaped("bounded", one, DIM(128, 1, 1), 0), 1, "128 threads",
+                 "__launch_bounds__ allow 64");
+    EXPECT_ERROR("shared memory, static counted", shaped("tiled", one, one, 20000), 1, "52000 bytes",
+                 "32000 static", "49152", "cuFuncSetAttribute");
+    EXPECT_ERROR("more shared memory than there is", shaped("tiled", one, one, 1 << 20), 1, "1080576 bytes",
+                 most);
     CUDRV_CHECK(cuFuncSetAttribute(kernel("tiled"), CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 20000));
     EXPECT_RESULT("the way out works", shaped("tiled", one, one, 20000), 7);
     cudrv_params_push_i32(params, 1);
-    EXPECT_ERROR("too many registers", shaped("hungry", one, DIM(1024, 1, 1), 0), 701, "1024 threads", "registers a thread",
-                 "65536", "at most 512");
+    EXPECT_ERROR("too many registers", shaped("hungry", one, DIM(1024, 1, 1), 0), 701, "1024 threads",
+                 "registers a thread", "65536", "at most 512");
 }
 
 static void illegal_address(void)
@@ -100,10 +108,12 @@ static void illegal_address(void)
     cudrv_params_clear(params);
     cudrv_params_push_pointer(params, 16);
     CUDRV_CHECK(launch("filters::sharpen"));
-    EXPECT_ERROR("700 from a copy", cudrv_memcpy_dtoh(&value, out, 4), 700, "earlier kernel faulted", "filters::sharpen(int*)",
-                 "lost its context", "compute-sanitizer");
-    EXPECT_ERROR("700 from a free", cudrv_error_diagnose(cuMemFree(out), "cuMemFree"), 700, "filters::sharpen(int*)");
-    EXPECT_ERROR("700 from the next launch", cudrv_function_launch(blur, one, one, 0, NULL, params), 700, "filters::sharpen(int*)");
+    EXPECT_ERROR("700 from a copy", cudrv_memcpy_dtoh(&value, out, 4), 700, "earlier kernel faulted",
+                 "filters::sharpen(int*)", "lost its context", "compute-sanitizer");
+    EXPECT_ERROR("700 from a free", cudrv_error_diagnose(cuMemFree(out), "cuMemFree"), 700,
+                 "filters::sharpen(int*)");
+    EXPECT_ERROR("700 from the next launch", cudrv_function_launch(blur, one, one, 0, NULL, params), 700,
+                 "filters::sharpen(int*)");
 }
 
 /* What the stand-in does not model. */
@@ -113,10 +123,13 @@ static void misaligned_address(void)
     set_up(NULL);
     cudrv_params_push_pointer(params, out + 1);
     CUDRV_CHECK(launch("blur"));
-    EXPECT_ERROR("716 from a copy", cudrv_memcpy_dtoh(&value, out, 4), 716, "misaligned", "blur(int*)", "compute-sanitizer");
+    EXPECT_ERROR("716 from a copy", cudrv_memcpy_dtoh(&value, out, 4), 716, "misaligned", "blur(int*)",
+                 "compute-sanitizer");
 }
 
-#define GET(function) CUDRV_SYMBOL_TYPE(function) function##_; CUDRV_CHECK(CUDRV_SYMBOL_GET(function, &function##_))
+#define GET(function)                                                                                        \
+    CUDRV_SYMBOL_TYPE(function) function##_;                                                                 \
+    CUDRV_CHECK(CUDRV_SYMBOL_GET(function, &function##_))
 
 static void newer_kinds_of_memory(void)
 {
@@ -157,8 +170,8 @@ static void a_library_kernel(void)
     set_up(NULL);
     CUDRV_CHECK(cuLibraryLoadFromFile_(&library, "kernels/api.fatbin", NULL, NULL, 0, NULL, NULL, 0));
     CUDRV_CHECK(cuLibraryGetKernel_(&blur, library, "_Z4blurPi"));
-    EXPECT_ERROR("a CUkernel is checked", cudrv_function_launch((CUfunction)blur, one, one, 0, NULL, params), 1, "blur(int*)",
-                 "0 arguments");
+    EXPECT_ERROR("a CUkernel is checked", cudrv_function_launch((CUfunction)blur, one, one, 0, NULL, params),
+                 1, "blur(int*)", "0 arguments");
     begin();
     EXPECT_RESULT("a CUkernel runs", cudrv_function_launch((CUfunction)blur, one, one, 0, NULL, params), 1);
 }

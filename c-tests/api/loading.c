@@ -40,11 +40,14 @@ static void wrong_files(void)
     EXPECT_ERROR("a directory", load_path("kernels"), 301, "a directory", "/kernels");
     EXPECT_ERROR("a host object", load_path("kernels/object.cubin"), 200, "object file", "-cubin");
     EXPECT_ERROR("an executable", load_path("/proc/self/exe"), 200, "executable", "cuobjdump");
-    EXPECT_ERROR("CUDA source", LOAD_SAVED("#include <stdio.h>\n__global__ void k() {}\n"), 200, "k.cubin", "source", "nvcc");
+    EXPECT_ERROR("CUDA source", LOAD_SAVED("#include <stdio.h>\n__global__ void k() {}\n"), 200, "k.cubin",
+                 "source", "nvcc");
     EXPECT_ERROR("an archive", LOAD_SAVED("!<arch>\nk.o/            0 "), 200, "k.cubin", "archive");
-    EXPECT_ERROR("an LFS pointer", LOAD_SAVED("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"), 200,
+    EXPECT_ERROR("an LFS pointer",
+                 LOAD_SAVED("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"), 200,
                  "k.cubin", "LFS", "git lfs pull");
-    EXPECT_ERROR("bytes of no known kind", LOAD_SAVED("\x01\x02\x03\x04\x05\x06\x07\x08"), 200, "k.cubin", "PTX");
+    EXPECT_ERROR("bytes of no known kind", LOAD_SAVED("\x01\x02\x03\x04\x05\x06\x07\x08"), 200, "k.cubin",
+                 "PTX");
     EXPECT_ERROR("an empty file", load_saved("", 0), 200, "k.cubin", "0 bytes");
 }
 
@@ -113,33 +116,42 @@ static void code_for_something_else(void)
     char held[16], gpu[32];
     snprintf(held, sizeof held, "sm_%d", other_sm());
     snprintf(gpu, sizeof gpu, "-arch=sm_%d", device_sm());
-    EXPECT_ERROR("a cubin for another GPU", load_path(cubin_for("api", other_sm())), 209, held, "device 0", gpu);
+    EXPECT_ERROR("a cubin for another GPU", load_path(cubin_for("api", other_sm())), 209, held, "device 0",
+                 gpu);
     if (device_sm() < 90 || device_sm() >= 120) {
         skip("targets above the GPU", "they are written for GPUs from sm_90 to sm_119");
     } else {
-        EXPECT_ERROR("a fatbin for other GPUs", load_path("kernels/old_gpus.fatbin"), 209, "sm_75", "sm_80", gpu);
-        EXPECT_ERROR("a .target above the GPU", load_text(".version 8.7\n.target sm_120\n.address_size 64\n" EMPTY_KERNEL),
-                     218, "sm_120", "device 0", gpu);
-        EXPECT_ERROR("code tied to another GPU", load_text(".version 8.7\n.target sm_120a\n.address_size 64\n" EMPTY_KERNEL),
-                     218, "sm_120a", "device 0", gpu);
+        EXPECT_ERROR("a fatbin for other GPUs", load_path("kernels/old_gpus.fatbin"), 209, "sm_75", "sm_80",
+                     gpu);
+        EXPECT_ERROR("a .target above the GPU",
+                     load_text(".version 8.7\n.target sm_120\n.address_size 64\n" EMPTY_KERNEL), 218,
+                     "sm_120", "device 0", gpu);
+        EXPECT_ERROR("code tied to another GPU",
+                     load_text(".version 8.7\n.target sm_120a\n.address_size 64\n" EMPTY_KERNEL), 218,
+                     "sm_120a", "device 0", gpu);
     }
-    EXPECT_ERROR("PTX newer than the driver", load_text(".version 9.9\n.target sm_75\n.address_size 64\n" EMPTY_KERNEL), 222,
-                 "9.9", "CUDA 13.9", "driver");
-    EXPECT_ERROR("32-bit PTX", load_text(".version 6.3\n.target sm_75\n.address_size 32\n" EMPTY_KERNEL), 218, "32-bit", "rebuild");
-    EXPECT_ERROR("a text cubin", LOAD_SAVED("architecture {sm_10}\nabiversion {1}\nmodname {cubin}\ncode {\n}\n"), 200,
+    EXPECT_ERROR("PTX newer than the driver",
+                 load_text(".version 9.9\n.target sm_75\n.address_size 64\n" EMPTY_KERNEL), 222, "9.9",
+                 "CUDA 13.9", "driver");
+    EXPECT_ERROR("32-bit PTX", load_text(".version 6.3\n.target sm_75\n.address_size 32\n" EMPTY_KERNEL), 218,
+                 "32-bit", "rebuild");
+    EXPECT_ERROR("a text cubin",
+                 LOAD_SAVED("architecture {sm_10}\nabiversion {1}\nmodname {cubin}\ncode {\n}\n"), 200,
                  "sm_1", "text cubin", "rebuild");
 }
 
 static void jit_log(void)
 {
     enum { TYPOS = 600 };
-    static char many[64 + 20 * TYPOS + sizeof PTX_HEADER] = PTX_HEADER ".visible .entry k()\n{\n.reg .u32 a;\n";
+    static char many[64 + 20 * TYPOS + sizeof PTX_HEADER] =
+        PTX_HEADER ".visible .entry k()\n{\n.reg .u32 a;\n";
     CUmodule loaded = NULL;
     cudrv_jit *jit;
     size_t value = 0;
 
-    EXPECT_ERROR("a misspelt instruction", load_text(PTX_HEADER ".visible .entry k()\n{\n.reg .u32 a;\naddd.u32 a, a, 1;\n}\n"),
-                 218, "line 7", "'addd'", "7 | addd.u32 a, a, 1;");
+    EXPECT_ERROR("a misspelt instruction",
+                 load_text(PTX_HEADER ".visible .entry k()\n{\n.reg .u32 a;\naddd.u32 a, a, 1;\n}\n"), 218,
+                 "line 7", "'addd'", "7 | addd.u32 a, a, 1;");
 
     for (int i = 0; i < TYPOS; i++)
         strcat(many, "addd.u32 a, a, 1;\n");
@@ -147,11 +159,14 @@ static void jit_log(void)
     CUDRV_CHECK(cudrv_jit_new(&jit));
     CUDRV_CHECK(cudrv_jit_set(jit, CU_JIT_MAX_REGISTERS, 24));
     CUDRV_CHECK(cudrv_jit_set(jit, CU_JIT_MAX_REGISTERS, 32));
-    EXPECT_ERROR("a long log is whole", cudrv_module_load_data_jit(&loaded, many, strlen(many), jit), 218, "line 7;", "line 606;");
+    EXPECT_ERROR("a long log is whole", cudrv_module_load_data_jit(&loaded, many, strlen(many), jit), 218,
+                 "line 7;", "line 606;");
     EXPECT("the options keep the log", strstr(cudrv_jit_log(jit), "line 606;"));
     EXPECT("a failed load writes no output", loaded == NULL);
-    EXPECT_ERROR("a log option", cudrv_jit_set(jit, CU_JIT_ERROR_LOG_BUFFER, 0), 1, "CU_JIT_ERROR_LOG_BUFFER", "cudrv_jit_log");
-    EXPECT_ERROR("an option that was not set", cudrv_jit_get(jit, CU_JIT_TARGET, &value), 500, "CU_JIT_TARGET");
+    EXPECT_ERROR("a log option", cudrv_jit_set(jit, CU_JIT_ERROR_LOG_BUFFER, 0), 1, "CU_JIT_ERROR_LOG_BUFFER",
+                 "cudrv_jit_log");
+    EXPECT_ERROR("an option that was not set", cudrv_jit_get(jit, CU_JIT_TARGET, &value), 500,
+                 "CU_JIT_TARGET");
 
     int registers = 0;
     CUfunction hungry;
@@ -173,12 +188,13 @@ static void unresolved_externs(void)
 {
     CUmodule loaded;
     CUfunction function;
-    EXPECT_ERROR("an extern in PTX", load_path("kernels/unresolved.ptx"), 218, "defined_elsewhere(float)", "link");
+    EXPECT_ERROR("an extern in PTX", load_path("kernels/unresolved.ptx"), 218, "defined_elsewhere(float)",
+                 "link");
     CUDRV_CHECK(cudrv_module_load(&loaded, cubin_for("unresolved", device_sm())));
     EXPECT_ERROR("an extern in a cubin", cudrv_module_get_function(loaded, "needs_link", &function), 500,
                  "defined_elsewhere(float)", "link");
-    EXPECT_ERROR("the same by its symbol", cudrv_module_get_function(loaded, "_Z10needs_linkPi", &function), 500,
-                 "defined_elsewhere(float)", "link");
+    EXPECT_ERROR("the same by its symbol", cudrv_module_get_function(loaded, "_Z10needs_linkPi", &function),
+                 500, "defined_elsewhere(float)", "link");
     CUDRV_CHECK(cudrv_module_unload(loaded));
 }
 

@@ -11,8 +11,10 @@ static void kernels(void)
     EXPECT_RESULT("a qualified name", launch("filters::sharpen"), 5);
     CUDRV_CHECK(cudrv_params_push_f32(params, 1));
     EXPECT_RESULT("a template instance", launch("scale<float>"), 4);
-    EXPECT_ERROR("two instances", cudrv_module_get_function(module, "scale", &function), 500, "scale<float>", "scale<double>");
-    EXPECT_ERROR("a misspelt name", cudrv_module_get_function(module, "blurr", &function), 500, "blurr", "blur(int*)", "api.");
+    EXPECT_ERROR("two instances", cudrv_module_get_function(module, "scale", &function), 500, "scale<float>",
+                 "scale<double>");
+    EXPECT_ERROR("a misspelt name", cudrv_module_get_function(module, "blurr", &function), 500, "blurr",
+                 "blur(int*)", "api.");
 }
 
 static void globals(void)
@@ -23,13 +25,16 @@ static void globals(void)
     CUdeviceptr address, buffer = 0;
     size_t size;
 
-    EXPECT_ERROR("a misspelt global", cudrv_module_get_global(module, "tabel", &address, &size), 500, "tabel", "table");
-    EXPECT_ERROR("too long a write", cudrv_global_write(module, "table", values, 20), 1, "table is 16 bytes", "20 bytes");
-    EXPECT_ERROR("too long a read", cudrv_global_read(module, "table", back, 20), 1, "table is 16 bytes", "20 bytes");
-    EXPECT_ERROR("data onto a pointer", cudrv_global_write(module, "cursor", values, 20), 1, "cursor is 8 bytes", "20 bytes",
-                 "cudrv_global_attach");
-    EXPECT_ERROR("a buffer for an array", cudrv_global_attach(module, "table", values, 16, &buffer), 1, "16 bytes",
-                 "cudrv_global_write");
+    EXPECT_ERROR("a misspelt global", cudrv_module_get_global(module, "tabel", &address, &size), 500, "tabel",
+                 "table");
+    EXPECT_ERROR("too long a write", cudrv_global_write(module, "table", values, 20), 1, "table is 16 bytes",
+                 "20 bytes");
+    EXPECT_ERROR("too long a read", cudrv_global_read(module, "table", back, 20), 1, "table is 16 bytes",
+                 "20 bytes");
+    EXPECT_ERROR("data onto a pointer", cudrv_global_write(module, "cursor", values, 20), 1,
+                 "cursor is 8 bytes", "20 bytes", "cudrv_global_attach");
+    EXPECT_ERROR("a buffer for an array", cudrv_global_attach(module, "table", values, 16, &buffer), 1,
+                 "16 bytes", "cudrv_global_write");
 
     CUDRV_CHECK(cudrv_global_write(module, "table", values, 16));
     CUDRV_CHECK(cudrv_global_write(module, "settings::gain", &gain, sizeof gain));
@@ -49,13 +54,20 @@ static void copies(void)
     CUDRV_CHECK(cuMemAlloc(&freed, 100));
     CUDRV_CHECK(cuMemFree(freed));
 
-    EXPECT_ERROR("too much to the device", cudrv_memcpy_htod(out, host, 401), 1, "destination", "401 bytes", "400 bytes");
-    EXPECT_ERROR("too much from the device", cudrv_memcpy_dtoh(host, out + 100, 400), 1, "source", "400 bytes", "300 lie after");
-    EXPECT_ERROR("too small a source", cudrv_memcpy_dtod(out, small, 400), 1, "source", "400 bytes", "100 bytes");
-    EXPECT_ERROR("too small a destination", cudrv_memcpy_dtod(small, out, 400), 1, "destination", "100 bytes");
-    EXPECT_ERROR("swapped, upward", cudrv_memcpy_htod((CUdeviceptr)host, (void *)out, 4), 1, "swapped", "host to device");
-    EXPECT_ERROR("swapped, downward", cudrv_memcpy_dtoh((void *)out, (CUdeviceptr)host, 4), 1, "swapped", "device to host");
-    EXPECT_ERROR("host memory on both sides", cudrv_memcpy_dtoh(host, (CUdeviceptr)host, 4), 1, "source", "host pointer");
+    EXPECT_ERROR("too much to the device", cudrv_memcpy_htod(out, host, 401), 1, "destination", "401 bytes",
+                 "400 bytes");
+    EXPECT_ERROR("too much from the device", cudrv_memcpy_dtoh(host, out + 100, 400), 1, "source",
+                 "400 bytes", "300 lie after");
+    EXPECT_ERROR("too small a source", cudrv_memcpy_dtod(out, small, 400), 1, "source", "400 bytes",
+                 "100 bytes");
+    EXPECT_ERROR("too small a destination", cudrv_memcpy_dtod(small, out, 400), 1, "destination",
+                 "100 bytes");
+    EXPECT_ERROR("swapped, upward", cudrv_memcpy_htod((CUdeviceptr)host, (void *)out, 4), 1, "swapped",
+                 "host to device");
+    EXPECT_ERROR("swapped, downward", cudrv_memcpy_dtoh((void *)out, (CUdeviceptr)host, 4), 1, "swapped",
+                 "device to host");
+    EXPECT_ERROR("host memory on both sides", cudrv_memcpy_dtoh(host, (CUdeviceptr)host, 4), 1, "source",
+                 "host pointer");
     EXPECT_ERROR("a copy to freed memory", cudrv_memcpy_htod(freed, host, 4), 1, "destination", "freed");
     EXPECT_ERROR("a copy to NULL", cudrv_memcpy_htod(0, host, 4), 1, "destination", "NULL");
     expect_success("a copy of nothing from NULL", cudrv_memcpy_htod(out, NULL, 0));

@@ -26,16 +26,20 @@ static void loads(void)
     size_t size = 0;
 
     EXPECT_ERROR("cuModuleLoad", cuModuleLoad(&loaded, "kernels"), 301, "a directory");
-    EXPECT("is reported where it stands", strstr(reported, "routed.c:") && strstr(reported, "cuModuleLoad: CUDA_ERROR_FILE"));
-    EXPECT_ERROR("cuModuleLoadDataEx", cuModuleLoadDataEx(&loaded, typo, 2, options, values), 218, "7 | addd.u32");
+    EXPECT("is reported where it stands",
+           strstr(reported, "routed.c:") && strstr(reported, "cuModuleLoad: CUDA_ERROR_FILE"));
+    EXPECT_ERROR("cuModuleLoadDataEx", cuModuleLoadDataEx(&loaded, typo, 2, options, values), 218,
+                 "7 | addd.u32");
     EXPECT("the program gets its own log too", strstr(log, "addd"));
     EXPECT_ERROR("cuModuleLoadData", cuModuleLoadData(&loaded, "__global__ void k() {}"), 200, "source");
     for (size_t i = 0; i < COUNT(files); i++) {
         char *image = read_file(files[i], &size);
         CUDRV_CHECK(cuModuleLoadData(&loaded, image));
         free(image);
-        expect_success("an image with no size gives its names", cuModuleGetGlobal(NULL, &size, loaded, "settings::gain"));
-        EXPECT_ERROR("cuModuleGetFunction", cuModuleGetFunction(&function, loaded, "blurr"), 500, "blur(int*)");
+        expect_success("an image with no size gives its names",
+                       cuModuleGetGlobal(NULL, &size, loaded, "settings::gain"));
+        EXPECT_ERROR("cuModuleGetFunction", cuModuleGetFunction(&function, loaded, "blurr"), 500,
+                     "blur(int*)");
         CUDRV_CHECK(cuModuleUnload(loaded));
     }
     EXPECT_ERROR("cuMemcpyHtoD", cuMemcpyHtoD(out + 300, log, sizeof log), 1, "200 bytes", "destination");
@@ -51,7 +55,8 @@ static void old_launches(void)
     CUDRV_CHECK(cuParamSeti(plain, 0, (unsigned)out));
     CUDRV_CHECK(cuParamSetf(plain, 4, 9));
     CUDRV_CHECK(cuParamSetSize(plain, 8));
-    EXPECT_ERROR("a pointer through cuParamSeti", cuLaunchGrid(plain, 1, 1), 1, "argument 1 of plain", "cuParamSeti", "cuParamSetv");
+    EXPECT_ERROR("a pointer through cuParamSeti", cuLaunchGrid(plain, 1, 1), 1, "argument 1 of plain",
+                 "cuParamSeti", "cuParamSetv");
     CUDRV_CHECK(cuParamSetv(plain, 0, &out, sizeof out));
     CUDRV_CHECK(cuParamSeti(plain, 8, 9));
     CUDRV_CHECK(cuParamSetSize(plain, 12));
@@ -80,11 +85,14 @@ static void new_launches(void)
     CUdeviceptr pointer = 0x1000;
     size_t size = 4;
     void *array[] = {&pointer};
-    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &pointer, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &pointer, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     CU_LAUNCH_PARAM_END};
 
-    EXPECT_ERROR("a bad pointer in an array", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, array, NULL), 1, "argument 1", "32 bits");
+    EXPECT_ERROR("a bad pointer in an array", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, array, NULL), 1,
+                 "argument 1", "32 bits");
     pointer = out;
-    EXPECT_ERROR("a short buffer", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), 1, "8 bytes", "given 4");
+    EXPECT_ERROR("a short buffer", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), 1, "8 bytes",
+                 "given 4");
     size = 8;
     EXPECT_RESULT("a right buffer", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), 1);
     EXPECT_RESULT("a right array", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, array, NULL), 1);

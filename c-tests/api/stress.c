@@ -23,11 +23,13 @@ static void *race(void *number)
     CUDRV_CHECK(cudrv_context_open(&own_context, 0));
     CUDRV_CHECK(cuMemAlloc(&slot, sizeof(int)));
     for (int round = 0; round < ROUNDS && !trouble; round++) {
-        const cudrv_arg args[] = {{&slot, sizeof slot, CUDRV_TYPE_POINTER}, {&mine, sizeof mine, CUDRV_TYPE_INTEGER}};
+        const cudrv_arg args[] = {{&slot, sizeof slot, CUDRV_TYPE_POINTER},
+                                  {&mine, sizeof mine, CUDRV_TYPE_INTEGER}};
         CUmodule own;
         CUfunction function;
         int value = 0;
-        CUDRV_CHECK(cudrv_module_load(&own, round % 2 ? "kernels/api.fatbin" : cubin_for("api", device_sm())));
+        CUDRV_CHECK(
+            cudrv_module_load(&own, round % 2 ? "kernels/api.fatbin" : cubin_for("api", device_sm())));
         const CUresult code = cudrv_module_get_function(own, absent, &function);
         CUDRV_CHECK(cudrv_module_get_function(own, "with_short", &function));
         CUDRV_CHECK(cudrv_function_launch_args(function, one, one, 0, NULL, args, 2));
@@ -121,7 +123,8 @@ static const struct {
 static CUresult launch_as(size_t twin, CUfunction function)
 {
     const long long value = 0;
-    const cudrv_arg args[] = {{&out, sizeof out, CUDRV_TYPE_POINTER}, {&value, twins[twin].size, twins[twin].kind}};
+    const cudrv_arg args[] = {{&out, sizeof out, CUDRV_TYPE_POINTER},
+                              {&value, twins[twin].size, twins[twin].kind}};
     return cudrv_function_launch_args(function, one, one, 0, NULL, args, twins[twin].count);
 }
 
@@ -135,13 +138,15 @@ static void reused_handles(const char *name, int load_through_us, int unload_thr
         const size_t twin = i % COUNT(twins), before = (twin + COUNT(twins) - 1) % COUNT(twins);
         const char *ptx = twins[twin].ptx;
         CUmodule reloaded;
-        CUDRV_CHECK(load_through_us ? cudrv_module_load_data(&reloaded, ptx, strlen(ptx)) : cuModuleLoadData(&reloaded, ptx));
+        CUDRV_CHECK(load_through_us ? cudrv_module_load_data(&reloaded, ptx, strlen(ptx))
+                                    : cuModuleLoadData(&reloaded, ptx));
         CUDRV_CHECK(cuModuleGetFunction(&seen[i], reloaded, "k"));
         for (size_t earlier = 0; earlier < i; earlier++)
             reuses += seen[earlier] == seen[i];
         /* Types are known only from PTX that we loaded. */
         if (load_through_us || twins[before].size != twins[twin].size)
-            wrong += launch_as(before, seen[i]) != CUDA_ERROR_INVALID_VALUE || !strstr(cudrv_last_error_cause(), "k(");
+            wrong += launch_as(before, seen[i]) != CUDA_ERROR_INVALID_VALUE ||
+                     !strstr(cudrv_last_error_cause(), "k(");
         wrong += launch_as(twin, seen[i]) != CUDA_SUCCESS;
         CUDRV_CHECK(cuCtxSynchronize());
         CUDRV_CHECK(unload_through_us ? cudrv_module_unload(reloaded) : cuModuleUnload(reloaded));

@@ -3,7 +3,8 @@
 
 #include <stdexcept>
 
-namespace {
+namespace
+{
 
 struct alignas(64) Aligned {
     int value;
@@ -22,16 +23,19 @@ void launches()
     const int blocks = 2;
 
     EXPECT_RESULT("five arguments", cudrv::launch(five, {1, 1}, out, count, 2.0f, Step::three, 100.0), 123);
-    EXPECT_RESULT("an over-aligned struct", cudrv::launch(kernel("with_aligned"), {1, 1}, out, Aligned{50}, 5), 55);
-    EXPECT_RESULT("a full configuration", cudrv::launch(kernel("blur"), {{blocks, 2}, Size{2, 2, 2}, 16, nullptr}, out), 1);
+    EXPECT_RESULT("an over-aligned struct",
+                  cudrv::launch(kernel("with_aligned"), {1, 1}, out, Aligned{50}, 5), 55);
+    EXPECT_RESULT("a full configuration",
+                  cudrv::launch(kernel("blur"), {{blocks, 2}, Size{2, 2, 2}, 16, nullptr}, out), 1);
     expect_success("no arguments", cudrv::launch(kernel("nothing"), {count, one}));
-    EXPECT_ERROR("too few", cudrv::launch(five, {1, 1}, out), CUDA_ERROR_INVALID_VALUE, "5 parameters", "1 argument");
-    EXPECT_ERROR("a double for a float", cudrv::launch(five, {1, 1}, out, count, 2.0, 3, 100.0), CUDA_ERROR_INVALID_VALUE,
-                 "argument 3", "a double");
-    EXPECT_ERROR("an int for a float", cudrv::launch(five, {1, 1}, out, count, 2, 3, 100.0), CUDA_ERROR_INVALID_VALUE,
-                 "argument 3", "an integer");
-    EXPECT_ERROR("a grid beyond 32 bits", cudrv::launch(kernel("nothing"), {(1ULL << 32) + 1, 1}), CUDA_ERROR_INVALID_VALUE,
-                 "grid's x");
+    EXPECT_ERROR("too few", cudrv::launch(five, {1, 1}, out), CUDA_ERROR_INVALID_VALUE, "5 parameters",
+                 "1 argument");
+    EXPECT_ERROR("a double for a float", cudrv::launch(five, {1, 1}, out, count, 2.0, 3, 100.0),
+                 CUDA_ERROR_INVALID_VALUE, "argument 3", "a double");
+    EXPECT_ERROR("an int for a float", cudrv::launch(five, {1, 1}, out, count, 2, 3, 100.0),
+                 CUDA_ERROR_INVALID_VALUE, "argument 3", "an integer");
+    EXPECT_ERROR("a grid beyond 32 bits", cudrv::launch(kernel("nothing"), {(1ULL << 32) + 1, 1}),
+                 CUDA_ERROR_INVALID_VALUE, "grid's x");
 
     cudrv_pointer_checks_set(1);
     expect_success("nullptr", cudrv::launch(ignore, {1, 1}, 0, nullptr));
@@ -46,7 +50,8 @@ void symbols_and_handlers()
     EXPECT("the symbol is the linked one", release == &cuMemFree);
 
     bool caught = false;
-    cudrv_check_set_handler([](CUresult, const char *message, int, void *) { throw std::runtime_error(message); }, nullptr);
+    cudrv_check_set_handler(
+        [](CUresult, const char *message, int, void *) { throw std::runtime_error(message); }, nullptr);
     try {
         CUDRV_CHECK(cudrv::launch<int, int>(kernel("nothing"), {1, 1}, 1, 2));
     } catch (const std::runtime_error &error) {

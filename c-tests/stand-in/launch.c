@@ -3,7 +3,8 @@
 
 static size_t argument_size(const struct CUfunc_st *function)
 {
-    return function->count ? function->offsets[function->count - 1] + function->sizes[function->count - 1] : 0;
+    return function->count ? function->offsets[function->count - 1] + function->sizes[function->count - 1]
+                           : 0;
 }
 
 static int threads_by_registers(const struct CUfunc_st *function)
@@ -50,8 +51,9 @@ static CUresult run(CUfunction function, const unsigned grid[3], const unsigned 
     return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **params, void **extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                        CUstream stream, void **params, void **extra)
 {
     const unsigned grid[] = {grid_x, grid_y, grid_z}, block[] = {block_x, block_y, block_z};
     CUdeviceptr first_argument = 0;

@@ -88,7 +88,8 @@ CUresult cuMemFreeHost(void *pointer)
     return cuMemFree((CUdeviceptr)pointer);
 }
 
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values, CUdeviceptr address)
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                                CUdeviceptr address)
 {
     const struct allocation found = find(address);
     ENTER(0);

@@ -5,7 +5,8 @@ enum { MOST_MODULES = 40 };
 
 static struct CUmod_st modules[MOST_MODULES];
 
-CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count, CUjit_option *options, void **values)
+CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count, CUjit_option *options,
+                            void **values)
 {
     char *errors = NULL;
     size_t room = 0;

@@ -32,7 +32,8 @@ CUresult logged(CUresult code, const char *function, const char *remark)
 {
     const unsigned long thread = pthread_self();
     const int used = remark ? sprintf(recent_log, "[00:00:00.000][%lu][CUDA][E] %s\n", thread, remark) : 0;
-    sprintf(recent_log + used, "[00:00:00.000][%lu][CUDA][E] Returning %d (NAME) from %s\n", thread, code, function);
+    sprintf(recent_log + used, "[00:00:00.000][%lu][CUDA][E] Returning %d (NAME) from %s\n", thread, code,
+            function);
     return code;
 }
 

@@ -110,9 +110,7 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
     if pointer.is_null() {
         return Err(null(name));
     }
-    if count as u64 > LARGEST_BUFFER / size_of::<T>() as u64 {
-        return Err(impossible_size(count, name));
-    }
+    possible::<T>(count, name)?;
     // SAFETY: not NULL, of a possible size, and the caller's contract covers the rest.
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }
@@ -125,6 +123,15 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
 pub(crate) unsafe fn bytes<'a>(pointer: *const c_void, size: usize, name: &str) -> Result<&'a [u8]> {
     // SAFETY: the caller's contract.
     unsafe { array(pointer.cast(), size, name) }
+}
+
+/// A count of `T` that some memory could hold.
+#[inline]
+pub(crate) fn possible<T>(count: usize, name: &str) -> Result<usize> {
+    if count as u64 > LARGEST_BUFFER / size_of::<T>() as u64 {
+        return Err(impossible_size(count, name));
+    }
+    Ok(count)
 }
 
 #[cold]

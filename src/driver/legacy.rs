@@ -8,8 +8,8 @@ use super::kernel::{self, Count, Kernel, module_of};
 use super::limits::{self, Shape};
 use super::registry::{self, Notes};
 use super::{launch, pointers};
-use crate::error::Result;
-use crate::params::{Params, Setter};
+use crate::error::{Error, Result};
+use crate::params::{LARGEST_TOTAL, Params, Setter};
 use crate::raw::*;
 
 /// # Safety
@@ -19,11 +19,25 @@ unsafe fn with_notes<T>(function: CUfunction, visit: impl FnOnce(&mut Notes) -> 
     Ok(unsafe { module_of(function) }?.and_then(|module| registry::with_notes(module, function, visit)))
 }
 
+/// Keeps sums that could wrap round away from the driver.
+fn refuse_impossible(offset: i64, size: usize) -> Result<()> {
+    if usize::try_from(offset).is_ok_and(|offset| offset + size <= LARGEST_TOTAL) {
+        return Ok(());
+    }
+    let cause = format!("{size} bytes at offset {offset} lie outside any parameter buffer");
+    Err(Error::new(
+        CUDA_ERROR_INVALID_VALUE,
+        cause,
+        "start the offset at 0 for each kernel, and add each sizeof",
+    ))
+}
+
 /// `cuParamSetv`, which the other two setters are special cases of.
 ///
 /// # Safety
 /// `function` is alive.
 pub unsafe fn set(function: CUfunction, offset: c_int, value: &[u8], setter: Setter) -> Result<()> {
+    refuse_impossible(i64::from(offset), value.len())?;
     // SAFETY: the driver only reads the value, and the caller's contract covers the function.
     unsafe {
         let code = cuParamSetv(function, offset, value.as_ptr().cast_mut().cast(), value.len() as c_uint);
@@ -40,6 +54,7 @@ pub unsafe fn set(function: CUfunction, offset: c_int, value: &[u8], setter: Set
 /// # Safety
 /// `function` is alive.
 pub unsafe fn set_size(function: CUfunction, size: c_uint) -> Result<()> {
+    refuse_impossible(0, size as usize)?;
     // SAFETY: the caller's contract.
     unsafe {
         check(cuParamSetSize(function, size), "cuParamSetSize")?;

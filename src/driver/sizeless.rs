@@ -8,10 +8,12 @@ use super::jit::Jit;
 use super::kernel::{self, Count, Kernel};
 use super::limits::Shape;
 use super::{launch, module, pointers};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::image::Image;
 use crate::params::{Arg, Signature};
 use crate::raw::*;
+
+const MOST_OPTIONS: c_uint = 1024;
 
 /// `cuModuleLoadDataEx`.
 ///
@@ -23,6 +25,10 @@ pub unsafe fn load(
     options: *mut CUjit_option,
     values: *mut *mut c_void,
 ) -> Result<CUmodule> {
+    if count > MOST_OPTIONS {
+        let cause = format!("{count} JIT options were given, far more than there are");
+        return Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, "pass the length of the two arrays"));
+    }
     // SAFETY: the caller's contract.
     let parsed = unsafe { measure(image.cast()) }.map(|bytes| Image::parse(bytes, module::IN_MEMORY));
     // Its size is our guess, so a refusal of ours would not be sure; the driver decides.

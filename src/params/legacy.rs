@@ -1,7 +1,7 @@
 //! Checking a parameter buffer that a program laid out itself, as `cuParamSet*` callers do.
 
 use super::check::{clashes, wanted};
-use super::{Arg, Args, LARGEST_TOTAL, Signature};
+use super::{Arg, Args, Signature};
 use crate::error::{Error, Result};
 use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
 use crate::signature::{Class, Param};
@@ -32,10 +32,7 @@ pub struct Staged {
 impl Staged {
     /// Notes a write that the driver accepted.
     pub fn write(&mut self, offset: usize, value: &[u8], setter: Setter) {
-        let end = offset.saturating_add(value.len());
-        if end > LARGEST_TOTAL {
-            return;
-        }
+        let end = offset + value.len();
         if end > self.bytes.len() {
             self.bytes.resize(end, 0);
             self.setters.resize(end, None);

@@ -28,7 +28,7 @@ impl Params {
     #[inline(always)]
     pub fn push(&mut self, value: &[u8], alignment: usize, class: Class) -> Result<()> {
         let position = self.slots.len() + 1;
-        if value.is_empty() || !alignment.is_power_of_two() {
+        if value.is_empty() || !alignment.is_power_of_two() || alignment > LARGEST_TOTAL {
             return Err(malformed(position, value.len(), alignment));
         }
         let start = self.values.len().next_multiple_of(alignment);
@@ -77,7 +77,7 @@ fn malformed(position: usize, size: usize, alignment: usize) -> Error {
     Error::new(
         CUDA_ERROR_INVALID_VALUE,
         format!("argument {position} was given size {size} and alignment {alignment}"),
-        "pass the value's sizeof, which is never 0, and its alignof, which is a power of two",
+        "pass the value's sizeof, which is never 0, and its alignof, which is a small power of two",
     )
 }
 

@@ -2,8 +2,10 @@
 
 use std::ffi::c_void;
 
-use super::export;
+use super::{export, handle};
+use crate::capi::boundary::possible;
 use crate::driver::copy;
+use crate::error::Result;
 use crate::raw::{CUdeviceptr, CUresult};
 
 /// `cuMemcpyHtoD`. Like the next two, it says after a failure which side was wrong, and how.
@@ -14,7 +16,9 @@ pub unsafe extern "C" fn cudrv_memcpy_htod(
     size: usize,
 ) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { copy::to_device(destination, host(source.cast_mut(), size, "source")?, size) })
+    export(|| unsafe {
+        copy::to_device(destination, host(source.cast_mut(), size, "source")?, length(size)?)
+    })
 }
 
 /// `cuMemcpyDtoH`.
@@ -25,16 +29,21 @@ pub unsafe extern "C" fn cudrv_memcpy_dtoh(
     size: usize,
 ) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { copy::to_host(host(destination, size, "destination")?, source, size) })
+    export(|| unsafe { copy::to_host(host(destination, size, "destination")?, source, length(size)?) })
 }
 
 /// `cuMemcpyDtoD`.
 #[unsafe(no_mangle)]
 pub extern "C" fn cudrv_memcpy_dtod(destination: CUdeviceptr, source: CUdeviceptr, size: usize) -> CUresult {
-    export(|| copy::on_device(destination, source, size))
+    export(|| copy::on_device(destination, source, length(size)?))
 }
 
 /// The driver copies 0 bytes from NULL, which is where an empty `std::vector` points.
-fn host(pointer: *mut c_void, size: usize, name: &str) -> crate::error::Result<*mut c_void> {
-    if size == 0 { Ok(pointer) } else { super::handle(pointer, name) }
+fn host(pointer: *mut c_void, size: usize, name: &str) -> Result<*mut c_void> {
+    if size == 0 { Ok(pointer) } else { handle(pointer, name) }
+}
+
+/// A larger size would wrap round when added to an address.
+fn length(size: usize) -> Result<usize> {
+    possible::<u8>(size, "the copy")
 }
