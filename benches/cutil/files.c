@@ -17,7 +17,8 @@
 enum { COUNT = 4000000, ROUNDS = 5 };
 static const double MEGABYTE = 1e6;
 
-static void require(int held, const char *what) {
+static void require(int held, const char *what)
+{
     if (!held) {
         printf("FAIL cutil files: %s\n", what);
         exit(EXIT_FAILURE);
@@ -25,19 +26,22 @@ static void require(int held, const char *what) {
 }
 
 /* CPU time, the kernel's included: other programs on the machine do not count. */
-static double now(void) {
+static double now(void)
+{
     struct timespec time;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static float *new_array(void) {
+static float *new_array(void)
+{
     float *values = malloc(COUNT * sizeof *values);
     require(values != NULL, "malloc");
     return values;
 }
 
-static void write_by_loop(const float *values) {
+static void write_by_loop(const float *values)
+{
     FILE *file = fopen("loop", "w");
     require(file != NULL, "fopen");
     fputs("# 0\n", file);
@@ -49,7 +53,8 @@ static void write_by_loop(const float *values) {
 }
 
 /* The loop is told the count, which cutReadFilef must find out. */
-static float *read_by_loop(void) {
+static float *read_by_loop(void)
+{
     float *values = new_array();
     FILE *file = fopen("loop", "r");
     require(file && fscanf(file, "# 0") == 0, "fopen");
@@ -60,7 +65,8 @@ static float *read_by_loop(void) {
     return values;
 }
 
-static float *read_by_cutil(void) {
+static float *read_by_cutil(void)
+{
     float *values = NULL;
     unsigned count = 0;
     require(cutReadFilef("cutil", &values, &count, false) && count == COUNT, "cutReadFilef");
@@ -68,7 +74,8 @@ static float *read_by_cutil(void) {
 }
 
 /* The peak resident bytes of a child that reads the file or does nothing. */
-static double child_peak(int reads) {
+static double child_peak(int reads)
+{
     fflush(stdout);
     if (fork() == 0) {
         free(reads ? read_by_cutil() : NULL);
@@ -80,16 +87,19 @@ static double child_peak(int reads) {
     return (double)usage.ru_maxrss * 1024;
 }
 
-static void keep_best(double *best, double start) {
+static void keep_best(double *best, double start)
+{
     *best = fmin(*best, now() - start);
 }
 
-static void report(const char *function, double ours, const char *loop, double theirs, double target) {
-    printf("  %-13s %4.0f ms, %-7s loop %4.0f ms: %4.1fx (target: at least %.0fx)%s\n", function, ours * 1e3, loop,
-           theirs * 1e3, theirs / ours, target, theirs / ours < target ? " MISSED" : "");
+static void report(const char *function, double ours, const char *loop, double theirs, double target)
+{
+    printf("  %-13s %4.0f ms, %-7s loop %4.0f ms: %4.1fx (target: at least %.0fx)%s\n", function, ours * 1e3,
+           loop, theirs * 1e3, theirs / ours, target, theirs / ours < target ? " MISSED" : "");
 }
 
-static void measure(const char *name, double decades) {
+static void measure(const char *name, double decades)
+{
     float *values = new_array();
     srand48(1);
     for (int at = 0; at < COUNT; at++) {
@@ -125,7 +135,8 @@ static void measure(const char *name, double decades) {
     report("cutWriteFilef", write_time, "fprintf", fprintf_time, 4);
 }
 
-static void in_child(const char *name, double decades) {
+static void in_child(const char *name, double decades)
+{
     int status;
     fflush(stdout);
     if (fork() == 0) {
@@ -135,7 +146,8 @@ static void in_child(const char *name, double decades) {
     require(wait(&status) > 0 && status == 0, "the measurement failed");
 }
 
-int main(void) {
+int main(void)
+{
     char folder[] = "/tmp/cudrv-bench-XXXXXX";
     require(mkdtemp(folder) && chdir(folder) == 0, "no folder");
     /* In children, so that this process has no freed memory for the last one to reuse unseen. */

@@ -24,14 +24,16 @@ static char folder[] = "/tmp/cudrv-cutil-XXXXXX";
 #define RUN(test) run(test, #test)
 #define PUT(name, literal) put(name, literal, sizeof(literal) - 1)
 
-static inline void expect(int held, const char *test, int line, const char *condition) {
+static inline void expect(int held, const char *test, int line, const char *condition)
+{
     if (!held) {
         fprintf(verdicts, "FAIL %s: line %d: %s\n", test, line, condition);
         failures++;
     }
 }
 
-static inline void put(const char *name, const char *content, size_t size) {
+static inline void put(const char *name, const char *content, size_t size)
+{
     FILE *file = fopen(name, "wb");
     if (!file || fwrite(content, 1, size, file) != size || fclose(file)) {
         abort();
@@ -39,7 +41,8 @@ static inline void put(const char *name, const char *content, size_t size) {
 }
 
 /* The start of a file, until the next call. */
-static inline const char *content(const char *name) {
+static inline const char *content(const char *name)
+{
     static char text[4096];
     FILE *file = fopen(name, "rb");
     text[file ? fread(text, 1, sizeof text - 1, file) : 0] = '\0';
@@ -49,17 +52,20 @@ static inline const char *content(const char *name) {
     return text;
 }
 
-static inline int holds(const char *name, const char *text) {
+static inline int holds(const char *name, const char *text)
+{
     return strcmp(content(name), text) == 0;
 }
 
-static inline int complained(const char *text) {
+static inline int complained(const char *text)
+{
     fflush(stderr);
     return strstr(content("stderr"), text) != NULL;
 }
 
 /* Runs a test with stdout and stderr going to new files of those names. */
-static inline void run(void (*test)(void), const char *name) {
+static inline void run(void (*test)(void), const char *name)
+{
     const int failures_before = failures;
     if (!freopen("stdout", "w", stdout) || !freopen("stderr", "w", stderr)) {
         abort();
@@ -71,20 +77,23 @@ static inline void run(void (*test)(void), const char *name) {
     fflush(verdicts);
 }
 
-static inline void begin(void) {
+static inline void begin(void)
+{
     verdicts = fdopen(dup(STDOUT_FILENO), "w");
     if (!verdicts || !mkdtemp(folder) || chdir(folder)) {
         abort();
     }
 }
 
-static inline int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+static inline int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
     (void)status, (void)kind, (void)place;
     return remove(path);
 }
 
 /* Gives the exit status. The sanitizers' last report goes where the verdicts went. */
-static inline int end(void) {
+static inline int end(void)
+{
     dup2(fileno(verdicts), STDERR_FILENO);
     fclose(verdicts);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || failures;

@@ -4,6 +4,8 @@
 The calls are made from the generated prototypes, so a new export is covered or fails this test.
 """
 
+from __future__ import annotations
+
 import ctypes as c
 import locale
 import os
@@ -41,9 +43,10 @@ class Prototype(NamedTuple):
 def prototypes() -> Iterator[Prototype]:
     for header in sorted(Path("include/cutil").glob("cudrv_*_functions.h")):
         code = re.sub(r"/\*.*?\*/", "", header.read_text(), flags=re.S)
-        for result, name, listed in re.findall(r"^(?:extern )?([\w ]+ \**)(\w+)\(([^()]*)\);", code, re.M):
+        declaration = r"^(?:extern )?(?:enum )?([\w ]+ \**)(\w+)\(([^()]*)\);"
+        for result, name, listed in re.findall(declaration, code, re.M):
             pairs = re.findall(r"\s*([^,]*[ *])(\w+)(?:,|$)", listed)
-            yield Prototype(name, result.strip().removeprefix("enum "), {name: kind.strip() for kind, name in pairs})
+            yield Prototype(name, result.strip(), {name: kind.strip() for kind, name in pairs})
 
 
 def c_type(kind: str) -> Any:
@@ -103,7 +106,9 @@ def check_export(function: Prototype) -> None:
         values: list[int | None] = [None] if c_type(kind) is c.c_void_p else []
         if kind in HUGE and (name in SIZES or "Timer" in function.name):
             values = [0, *HUGE[kind]]
-        for value in [0] if kind == "CUTThread" else values:
+        elif kind == "CUTThread":
+            values = [0]
+        for value in values:
             result, errors = call(function, {name: value})
             case = f"{function.name} {name}={value}"
             assert "cudrv itself failed" not in errors, f"{case}: {errors}"
@@ -112,22 +117,22 @@ def check_export(function: Prototype) -> None:
                 assert errors.startswith(function.name.removesuffix("Ex")), f"{case} said {errors!r}"
 
 
-def symbols(*command: str | Path) -> set[str]:
-    return set(re.findall(r"\b(?:cut|shr|cudrv_)[A-Za-z_0-9]+$", subprocess.check_output(command, text=True), re.M))
+def words(*command: str | Path) -> set[str]:
+    return set(subprocess.check_output(command, text=True).split())
 
 
 def check_symbols(names: set[str]) -> None:
-    exported = symbols("nm", "--dynamic", "--defined-only", OUT / "lib/libcudrv-cutil.so")
+    exported = words("nm", "--dynamic", "--defined-only", "-j", OUT / "lib/libcudrv-cutil.so")
     assert exported == names, f"exported or declared, but not both: {exported ^ names}"
-    relocations = subprocess.check_output(["readelf", "--relocs", "--wide", OUT / "lib/libcudrv-cutil.a"], text=True)
-    called = names & set(relocations.split())
+    called = names & words("readelf", "--relocs", "--wide", OUT / "lib/libcudrv-cutil.a")
     assert not called, f"a program's own {called} would be called by the library"
 
 
 def check_locale() -> None:
     """Runs in a locale with a decimal comma, made here since few machines have one."""
     Path("charmap").write_text("CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
-    Path("source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n')
+    rules = 'decimal_point ","\nthousands_sep "."\ngrouping 3'
+    Path("source").write_text(f"LC_NUMERIC\n{rules}\nEND LC_NUMERIC\n")
     subprocess.run(["localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma"], capture_output=True)
     os.environ["LOCPATH"] = os.getcwd()
     locale.setlocale(locale.LC_NUMERIC, "comma")
@@ -137,7 +142,8 @@ def check_locale() -> None:
     assert LIBRARY.cutWriteFilef(b"output", values, 1, c.c_float(0.5), 0)
     assert Path("output").read_text() == "# 0.5\n1234.5 \n"
     assert LIBRARY.cutReadFilef(b"output", c.byref(read), c.byref(count), 0) and read[0] == 1234.5
-    assert LIBRARY.cutGetCmdLineArgumentf(2, (c.c_char_p * 2)(b"", b"-x=2.5"), b"x", values) and values[0] == 2.5
+    assert LIBRARY.cutGetCmdLineArgumentf(2, (c.c_char_p * 2)(b"", b"-x=2.5"), b"x", values)
+    assert values[0] == 2.5
     LIBRARY.shrLogEx(2, 0, b"%.1f", c.c_double(2.5))
     assert Path("SdkConsoleLog.txt").read_text() == "2.5"
 

@@ -3,7 +3,8 @@
 #include "check.h"
 #include "cudrv_cores_functions.h"
 
-static void reading_allocates_or_fills(void) {
+static void reading_allocates_or_fills(void)
+{
     PUT("values", "# 0\n1 2 3");
     double *allocated = NULL;
     unsigned len = 99;
@@ -13,14 +14,15 @@ static void reading_allocates_or_fills(void) {
     int own[3] = {7, 7, 7}, *data = own;
     len = 2;
     EXPECT(!cutReadFilei("values", &data, &len, false) && len == 2 && own[0] == 7);
-    EXPECT(complained("cutReadFilei: values: holds 3 values, but the buffer is for 2"));
+    EXPECT(complained("cutReadFilei failed\n  cause: values: holds 3 values, but the buffer is for 2"));
     PUT("broken", "1 2\nx");
     len = 3;
     EXPECT(!shrReadFilei("broken", &data, &len, false) && own[0] == 7 && complained("broken: line 2: `x`"));
     EXPECT(cutReadFilei("values", &data, &len, false) && data == own && own[0] == 1 && own[2] == 3);
 }
 
-static void written_files_keep_their_format(void) {
+static void written_files_keep_their_format(void)
+{
     const double doubles[] = {0.5, 1.0 / 3};
     const unsigned whole[] = {0, 4294967295u};
     unsigned char rgba[] = "abc.def.";
@@ -33,19 +35,22 @@ static void written_files_keep_their_format(void) {
     EXPECT(!cutSavePGMf("out", grey, 0, 1) && holds("out", "P5\n2\n1\n255\nfL"));
 }
 
-static void a_failed_save_is_a_failure(void) {
+static void a_failed_save_is_a_failure(void)
+{
     unsigned char pixel = 1;
     EXPECT(!cutSavePGMub("absent/a.pgm", &pixel, 1, 1) && complained("absent/a.pgm: cannot be written"));
     EXPECT(!cutSavePGMub("/dev/full", &pixel, 1, 1) && complained("No space left"));
     EXPECT(!cutWriteFileub("/dev/full", &pixel, 1, false));
 }
 
-static void each_loader_treats_a_buffer_as_its_original_did(void) {
+static void each_loader_treats_a_buffer_as_its_original_did(void)
+{
     PUT("grey", "P5\n2 1\n255\n3\xff");
     PUT("colour", "P6\n2 1\n255\nabcdef");
     unsigned char own[8] = {0}, *data = own;
     unsigned w = 9, h = 9;
-    EXPECT(!cutLoadPGMub("grey", &data, &w, &h) && w == 9 && complained("is 2 x 1, but the buffer is for 9 x 9"));
+    EXPECT(!cutLoadPGMub("grey", &data, &w, &h) && w == 9 &&
+           complained("is 2 x 1, but the buffer is for 9 x 9"));
     EXPECT(shrLoadPPM4ub("colour", &data, &w, &h) && data == own && memcmp(own, "abc\0def", 8) == 0);
     EXPECT(cutLoadPGMub("grey", &data, &w, &h) && data == own && own[0] == '3');
     EXPECT(!cutLoadPGMub("colour", &data, &w, &h) && complained("colour image"));
@@ -64,7 +69,8 @@ static void each_loader_treats_a_buffer_as_its_original_did(void) {
     EXPECT(cutLoadPGMf("grey", &scaled, &w, &h) && w == 2 && h == 1 && floats[0] == 0.2f && floats[1] == 1);
 }
 
-static void a_raw_file_must_be_long_enough(void) {
+static void a_raw_file_must_be_long_enough(void)
+{
     PUT("raw", "abc");
     unsigned char *data = shrLoadRawFile("raw", 2);
     EXPECT(data && memcmp(data, "ab", 2) == 0);
@@ -72,14 +78,17 @@ static void a_raw_file_must_be_long_enough(void) {
     EXPECT(!shrLoadRawFile("raw", 4) && complained("raw: has 3 bytes, but 4"));
 }
 
-static int is_path(char *found, const char *expected) {
+static int is_path(char *found, const char *expected)
+{
     const int same = found && strcmp(found, expected) == 0;
     free(found);
     return same;
 }
 
-static void files_are_found_where_the_sdk_kept_them(void) {
-    const char *folders[] = {"data", "C", "C/bin", "C/bin/linux", "C/bin/linux/release", "C/src", "C/src/app", "C/src/app/data"};
+static void files_are_found_where_the_sdk_kept_them(void)
+{
+    const char *folders[] = {"data",  "C",         "C/bin",         "C/bin/linux", "C/bin/linux/release",
+                             "C/src", "C/src/app", "C/src/app/data"};
     for (size_t at = 0; at < sizeof folders / sizeof *folders; at++) {
         EXPECT(mkdir(folders[at], 0700) == 0);
     }
@@ -87,20 +96,24 @@ static void files_are_found_where_the_sdk_kept_them(void) {
     PUT("data/near", "");
     PUT("C/src/app/data/far", "");
     EXPECT(is_path(cutFindFilePath("near", NULL), "data/near"));
-    EXPECT(is_path(cutFindFilePath("far", "C/bin/linux/release/app"), "C/bin/linux/release/../../../src/app/data/far"));
+    EXPECT(is_path(cutFindFilePath("far", "C/bin/linux/release/app"),
+                   "C/bin/linux/release/../../../src/app/data/far"));
     EXPECT(!cutFindFilePath("here", "app") && is_path(shrFindFilePath("here", NULL), "./here"));
 
     char path[100];
     EXPECT(chdir("C/bin/linux/release") == 0);
     EXPECT(is_path(cutFindFilePath("far", "app"), "../../../src/app/data/far"));
-    EXPECT(is_path(shrFindFilePath("far", "./app"), "../../../src/app/data/far") && !shrFindFilePath("far", NULL));
+    EXPECT(is_path(shrFindFilePath("far", "./app"), "../../../src/app/data/far") &&
+           !shrFindFilePath("far", NULL));
     EXPECT(cutFindFile(path, "C", "far") && strcmp(path, "../../../src/app/data/far") == 0);
     EXPECT(cutFindDir(path, "C", "app") && strcmp(path, "../../../src/app") == 0);
-    EXPECT(!cutFindFile(path, "C", "app") && !cutFindFile(path, "C", "near") && !cutFindDir(path, "absent", "app"));
+    EXPECT(!cutFindFile(path, "C", "app") && !cutFindFile(path, "C", "near") &&
+           !cutFindDir(path, "absent", "app"));
     EXPECT(chdir(folder) == 0);
 }
 
-static void an_absent_option_leaves_the_default(void) {
+static void an_absent_option_leaves_the_default(void)
+{
     const char *argv[] = {"-self", "input", "-n=5", "-bad=5x", "-list=a,bc", "-past"};
     int number = 7;
     EXPECT(!cutGetCmdLineArgumenti(5, argv, "absent", &number) && !complained("absent"));
@@ -111,13 +124,15 @@ static void an_absent_option_leaves_the_default(void) {
 
     char *text = NULL;
     unsigned len = 0;
-    EXPECT(cutGetCmdLineArgumentListstr(5, argv, "list", &text, &len) && len == 2 && memcmp(text, "a\0bc", 5) == 0);
+    EXPECT(cutGetCmdLineArgumentListstr(5, argv, "list", &text, &len) && len == 2 &&
+           memcmp(text, "a\0bc", 5) == 0);
     free(text);
     EXPECT(cutGetCmdLineArgumentstr(5, argv, "n", &text) && is_path(text, "5"));
     EXPECT(!cutGetCmdLineArgumentstr(5, argv, "absent", &text) && !text);
 }
 
-static void comparisons_print_their_counts(void) {
+static void comparisons_print_their_counts(void)
+{
     const float reference[] = {1, 2, 3, 4}, data[] = {1, 2, 3, 5};
     const unsigned five = 5, four = 4;
     EXPECT(!cutComparef(reference, data, 4) && cutComparefe(reference, data, 4, 1));
@@ -135,7 +150,8 @@ static void comparisons_print_their_counts(void) {
     EXPECT(!cutComparePPM("a", "tall", 1, 0, false) && complained("tall has 1 x 2"));
 }
 
-static void small_helpers(void) {
+static void small_helpers(void)
+{
     float filled[2];
     srand(1);
     shrFillArray(filled, 2);
@@ -148,7 +164,8 @@ static void small_helpers(void) {
     EXPECT(cutCoresPerSM(8, 6) == 128 && cutCoresPerSM(9, 0) == 128 && cutCoresPerSM(99, 0) == 128);
 }
 
-int main(void) {
+int main(void)
+{
     begin();
     RUN(reading_allocates_or_fills);
     RUN(written_files_keep_their_format);

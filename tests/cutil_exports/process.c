@@ -10,23 +10,27 @@ static unsigned whole_run;
 static int own_frees;
 
 /* The program's own definition wins, and the library's other functions do not use it. */
-void cutFree(void *pointer) {
+void cutFree(void *pointer)
+{
     own_frees++;
     free(pointer);
 }
 
-static void own_definitions_win(void) {
+static void own_definitions_win(void)
+{
     cutFree(NULL);
     shrFree(NULL);
     EXPECT(own_frees == 1);
 }
 
-static void before_main(void) {
+static void before_main(void)
+{
     EXPECT(cutCreateTimer(&whole_run) && whole_run == 1 && cutStartTimer(whole_run));
     EXPECT(shrLog("early\n") == 0 && holds("SdkConsoleLog.txt", "early\n"));
 }
 
-static void log_lines_keep_their_place_among_printf(void) {
+static void log_lines_keep_their_place_among_printf(void)
+{
     printf("a");
     shrLog("%zu %lld %.1f", sizeof(char), 1LL << 40, 0.25 + 0.25);
     printf("b");
@@ -41,7 +45,8 @@ static void log_lines_keep_their_place_among_printf(void) {
     }
 }
 
-static void modes_choose_the_files(void) {
+static void modes_choose_the_files(void)
+{
     shrLogEx(LOGFILE | CLOSELOG, 0, "");
     PUT("named", "old\n");
     PUT("SdkMasterLog.csv", "old\n");
@@ -58,7 +63,8 @@ static void modes_choose_the_files(void) {
     EXPECT(holds("kept", "old\nnew\n" RULE));
 }
 
-static void an_unwritable_log_is_reported_once(void) {
+static void an_unwritable_log_is_reported_once(void)
+{
     shrSetLogFileName("absent/log");
     float values[] = {1, -0.0625f};
     shrPrintArray(values, 2);
@@ -67,13 +73,15 @@ static void an_unwritable_log_is_reported_once(void) {
     shrSetLogFileName("log");
 }
 
-static void the_older_form_of_the_log_call_works(void) {
+static void the_older_form_of_the_log_call_works(void)
+{
     int (*volatile old_log)(int, double, const char *, ...) =
         (int (*)(int, double, const char *, ...))(void (*)(void))shrLog;
     EXPECT(old_log(LOGCONSOLE, 0.0, "%d %.1f\n", 3, 0.5) == 0 && holds("stdout", "3 0.5\n"));
 }
 
-static void *log_lines(void *done) {
+static void *log_lines(void *done)
+{
     for (int line = 0; line < LINES; line++) {
         shrLog("%s %s\n", "one", "line");
     }
@@ -81,7 +89,8 @@ static void *log_lines(void *done) {
     return NULL;
 }
 
-static void threads_log_whole_lines(void) {
+static void threads_log_whole_lines(void)
+{
     CUTThread threads[THREADS];
     int done[THREADS] = {0}, lines = 0;
     for (int at = 0; at < THREADS; at++) {
@@ -99,13 +108,15 @@ static void threads_log_whole_lines(void) {
     EXPECT(log && fclose(log) == 0 && lines == THREADS * LINES);
 }
 
-static void *log_for_ever(void *unused) {
+static void *log_for_ever(void *unused)
+{
     while (shrLogEx(LOGFILE, 0, ".") == 0) {
     }
     return unused;
 }
 
-static void a_thread_that_logs_can_be_destroyed(void) {
+static void a_thread_that_logs_can_be_destroyed(void)
+{
     void *result = NULL;
     const CUTThread thread = cutStartThread(log_for_ever, NULL);
     cutDestroyThread(thread);
@@ -113,25 +124,29 @@ static void a_thread_that_logs_can_be_destroyed(void) {
     EXPECT(shrLog("the lock is free") == 0);
 }
 
-static void after_main(void) {
+static void after_main(void)
+{
     EXPECT(cutStopTimer(whole_run) && cutGetTimerValue(whole_run) > 0);
     EXPECT(cutGetAverageTimerValue(whole_run) == cutGetTimerValue(whole_run) && cutDeleteTimer(whole_run));
     EXPECT(shrLog("late\n") == 0 && holds("stdout", "late\n"));
 }
 
-__attribute__((constructor)) static void first(void) {
+__attribute__((constructor)) static void first(void)
+{
     begin();
     RUN(before_main);
 }
 
-__attribute__((destructor)) static void last(void) {
+__attribute__((destructor)) static void last(void)
+{
     RUN(after_main);
     if (end()) {
         _exit(EXIT_FAILURE);
     }
 }
 
-int main(void) {
+int main(void)
+{
     RUN(own_definitions_win);
     RUN(log_lines_keep_their_place_among_printf);
     RUN(modes_choose_the_files);

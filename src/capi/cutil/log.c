@@ -16,7 +16,8 @@
 int cudrv_cutil_log_sink(int mode, int error_number, const char *text, size_t length);
 
 /* vsnprintf, with a decimal point in every locale. */
-static int format_portably(char *text, size_t size, const char *format, va_list arguments) {
+static int format_portably(char *text, size_t size, const char *format, va_list arguments)
+{
     if (*nl_langinfo(RADIXCHAR) == '.') {
         return vsnprintf(text, size, format, arguments);
     }
@@ -30,7 +31,8 @@ static int format_portably(char *text, size_t size, const char *format, va_list 
     return length;
 }
 
-static int format_and_log(int mode, int error_number, const char *format, va_list arguments) {
+static int format_and_log(int mode, int error_number, const char *format, va_list arguments)
+{
     char line[512];
     va_list again;
     va_copy(again, arguments);
@@ -51,7 +53,8 @@ static int format_and_log(int mode, int error_number, const char *format, va_lis
     return result;
 }
 
-int shrLogEx(int mode, int error_number, const char *format, ...) {
+int shrLogEx(int mode, int error_number, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
     const int result = format_and_log(mode, error_number, format, arguments);
@@ -59,7 +62,8 @@ int shrLogEx(int mode, int error_number, const char *format, ...) {
     return result;
 }
 
-int shrLog(const char *format, ...) {
+int shrLog(const char *format, ...)
+{
     int mode = LOGBOTH;
     int error_number = 0;
     va_list arguments;

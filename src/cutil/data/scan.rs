@@ -207,7 +207,8 @@ impl<T: Number> Scanner<T> {
         }
     }
 
-    fn finish(self) -> Result<Vec<T>> {
+    fn finish(mut self) -> Result<Vec<T>> {
+        self.values.shrink_to_fit();
         match self.doubt {
             Some(doubt) if !self.commas_separate => Err(doubt),
             _ => Ok(self.values),

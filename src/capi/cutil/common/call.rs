@@ -19,7 +19,7 @@ pub fn attempt<T>(function: &str, body: impl FnOnce() -> Result<T>) -> Option<T>
     // Cancellation unwinds from within a system call, which Rust's frames do not allow.
     let cancellation = set_cancellation(PTHREAD_CANCEL_DISABLE);
     let result = guard(body).inspect_err(|error| {
-        complain(&format!("{function}: {}\n  fix: {}\n", error.cause, error.fix));
+        complain(&format!("{function} failed\n{}", error.explanation()));
     });
     set_cancellation(cancellation);
     result.ok()
