@@ -1,0 +1,27 @@
+//! cutil's data files. Plain text must agree with the standard library, and any text with itself
+//! as Windows would save it.
+#![no_main]
+
+use cudrv_sys::cutil::data::{parse_characters, parse_numbers};
+
+fn floats(text: &[u8]) -> Option<Vec<u32>> {
+    Some(parse_numbers::<f32>(text).ok()?.into_iter().map(f32::to_bits).collect())
+}
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    assert!(parse_characters(data.to_vec()).len() <= data.len());
+    assert!(parse_numbers::<i32>(data).unwrap_or_default().len() <= data.len());
+    let values = floats(data);
+    let Ok(text) = str::from_utf8(data) else {
+        return;
+    };
+
+    // The blanks put every value in reach of the parser for short decimals.
+    let windows = format!("\u{feff}{}\r\n{:32}", text.replace('\n', "\r\n"), "");
+    assert_eq!(floats(windows.as_bytes()), values);
+
+    let finite = |word: &str| word.parse::<f32>().ok().filter(|value| value.is_finite()).map(f32::to_bits);
+    if let Some(expected) = text.split_ascii_whitespace().map(finite).collect() {
+        assert_eq!(values, Some(expected));
+    }
+});
