@@ -50,6 +50,19 @@ impl Macro {
     }
 }
 
+/// Follows aliases to their end. As in C, none is applied twice.
+pub fn expand<'a>(mut name: &'a str, macros: &'a [(String, Macro)]) -> &'a str {
+    let mut applied = Vec::new();
+    while let Some((_, Macro::Alias(target))) = macros.iter().find(|(defined, _)| defined == name) {
+        if applied.contains(&name) {
+            break;
+        }
+        applied.push(name);
+        name = target;
+    }
+    name
+}
+
 fn is_name(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
 }

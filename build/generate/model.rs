@@ -114,10 +114,10 @@ impl Api {
                     *value &= if *unsigned == "u32" { u32::MAX.into() } else { i128::from(u64::MAX) };
                 }
                 (Macro::Alias(target), None | Some(Kind::Function { .. })) if target != name => {
+                    let target = super::macros::expand(target, macros);
                     if let Some(&part) = parts.get(target) {
-                        let kind = Kind::Alias(target.clone());
+                        let kind = Kind::Alias(target.to_owned());
                         self.declarations.push(Declaration { name: name.clone(), part, kind });
-                        parts.insert(name.clone(), part);
                     }
                 }
                 _ => {}

@@ -67,8 +67,11 @@ fn first_versions_match_the_driver() -> Verdict {
     let mut driver = 0;
     // SAFETY: the pointer is to a local.
     unsafe { cuDriverGetVersion(&mut driver) }.result()?;
-    let wrong = declared().filter(|(name, version)| *version <= driver && !resolves(name)).collect();
-    verdict(wrong, format!("every symbol of CUDA {driver} or older is there"))
+    // Graphics interop depends on the platform too: a desktop driver has no cuEventCreateFromEGLSync.
+    let is_core = |name: &str| !["GL", "Egl", "VDPAU"].iter().any(|word| name.contains(word));
+    let expected = declared().filter(|(name, version)| is_core(name) && *version <= driver);
+    let wrong = expected.filter(|(name, _)| !resolves(name)).collect();
+    verdict(wrong, format!("every core symbol of CUDA {driver} or older is there"))
 }
 
 fn code_names_match_the_driver() -> Verdict {

@@ -30,6 +30,7 @@ typedef struct CUfutureList_st {
     int items[];
 } CUfutureList;
 
+#define cuFutureStart cuInit
 #define cuInit cuInit_v2
 CUresult CUDAAPI cuInit(unsigned int flags, const CUfutureBits *bits);
 void CUDAAPI cuFutureReset(void);

@@ -17,7 +17,7 @@ fn main() {
     let mut bits = CUfutureBits::default();
     bits.set_high(9);
     unsafe {
-        assert_eq!(cuInit(0, &bits).0, 9 << 3);
+        assert_eq!([cuInit(0, &bits).0, cuFutureStart(0, &bits).0], [9 << 3; 2]);
         assert_eq!(cuFutureName(0), std::ptr::null());
         cuFutureReset();
     }
