@@ -2,15 +2,25 @@
 //! as Windows would save it.
 #![no_main]
 
-use cudrv_sys::cutil::data::{parse_characters, parse_numbers};
+use cudrv_sys::cutil::data::{Number, parse_characters, parse_numbers};
+
+fn numbers<T: Number>(text: &[u8]) -> Option<Vec<T>> {
+    let mut values = Vec::new();
+    parse_numbers(text, |run| {
+        values.extend_from_slice(run);
+        Ok(())
+    })
+    .ok()?;
+    Some(values)
+}
 
 fn floats(text: &[u8]) -> Option<Vec<u32>> {
-    Some(parse_numbers::<f32>(text).ok()?.into_iter().map(f32::to_bits).collect())
+    Some(numbers::<f32>(text)?.into_iter().map(f32::to_bits).collect())
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert!(parse_characters(data.to_vec()).len() <= data.len());
-    assert!(parse_numbers::<i32>(data).unwrap_or_default().len() <= data.len());
+    assert!(numbers::<i32>(data).unwrap_or_default().len() <= data.len());
     let values = floats(data);
     let Ok(text) = str::from_utf8(data) else {
         return;

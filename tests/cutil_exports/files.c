@@ -21,6 +21,21 @@ static void reading_allocates_or_fills(void)
     EXPECT(cutReadFilei("values", &data, &len, false) && data == own && own[0] == 1 && own[2] == 3);
 }
 
+static void an_array_of_any_length_reads_back(void)
+{
+    static int written[300000];
+    for (int at = 0; at < 300000; at++) {
+        written[at] = at;
+    }
+    for (unsigned count = 0; count <= 300000; count += 150000) {
+        int *data = NULL;
+        unsigned len = 99;
+        EXPECT(cutWriteFilei("values", written, count, false) && cutReadFilei("values", &data, &len, false));
+        EXPECT(data && len == count && memcmp(data, written, count * sizeof *data) == 0);
+        free(data);
+    }
+}
+
 static void written_files_keep_their_format(void)
 {
     const double doubles[] = {0.5, 1.0 / 3};
@@ -168,6 +183,7 @@ int main(void)
 {
     begin();
     RUN(reading_allocates_or_fills);
+    RUN(an_array_of_any_length_reads_back);
     RUN(written_files_keep_their_format);
     RUN(a_failed_save_is_a_failure);
     RUN(each_loader_treats_a_buffer_as_its_original_did);

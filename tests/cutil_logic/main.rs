@@ -7,7 +7,19 @@ mod options;
 mod text;
 mod timers;
 
+use std::io::Read;
+
+use cudrv_sys::cutil::data::{Number, parse_numbers};
 use cudrv_sys::error::Result;
+
+fn numbers<T: Number>(text: impl Read) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    parse_numbers(text, |run| {
+        values.extend_from_slice(run);
+        Ok(())
+    })?;
+    Ok(values)
+}
 
 /// Asserts that something failed, and that its cause holds each of `facts`.
 #[track_caller]

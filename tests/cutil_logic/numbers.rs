@@ -1,10 +1,13 @@
 //! Numbers are written and read exactly as the C library does it.
 
 use std::ffi::CString;
+use std::fs::File;
 use std::ptr::null_mut;
 
-use cudrv_sys::cutil::data::{Number, read_numbers, write_numbers};
+use cudrv_sys::cutil::data::{Number, write_numbers};
 use fastrand::Rng;
+
+use crate::numbers;
 
 fn text(value: impl Number) -> String {
     let mut text = Vec::new();
@@ -99,11 +102,11 @@ fn a_written_file_reads_back() {
     let mut whole = vec![i32::MIN, i32::MAX, 0];
     whole.extend((0..70_000).map(|_| rng.i32(..)));
     write_numbers(&path, &whole, 0).unwrap();
-    assert_eq!(read_numbers::<i32>(&path).unwrap(), whole);
+    assert_eq!(numbers::<i32>(File::open(&path).unwrap()).unwrap(), whole);
 
     write_numbers(&path, &[0.1f32, -1234567.0, f32::INFINITY, f32::NAN], 1e-5).unwrap();
     assert_eq!(std::fs::read(&path).unwrap(), b"# 1e-05\n0.1 -1.23457e+06 inf nan \n");
-    let read = read_numbers::<f32>(&path).unwrap();
+    let read = numbers::<f32>(File::open(&path).unwrap()).unwrap();
     assert_eq!(read[..3], [0.1, -1234570.0, f32::INFINITY]);
     assert!(read[3].is_nan());
 }

@@ -2,18 +2,18 @@
 
 use std::io::{self, Read};
 
-use cudrv_sys::cutil::data::{parse_characters, parse_numbers, read_characters, write_characters};
+use cudrv_sys::cutil::data::{parse_characters, read_characters, write_characters};
 use cudrv_sys::error::Result;
 use fastrand::Rng;
 
-use crate::assert_fails;
+use crate::{assert_fails, numbers};
 
 fn floats(text: impl AsRef<[u8]>) -> Result<Vec<f32>> {
-    parse_numbers(text.as_ref())
+    numbers(text.as_ref())
 }
 
 fn ints(text: &str) -> Result<Vec<i32>> {
-    parse_numbers(text.as_bytes())
+    numbers(text.as_bytes())
 }
 
 fn utf16(text: &str, encode: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -78,7 +78,7 @@ fn a_broken_value_is_named_with_its_line() {
     {
         assert_fails(ints(&format!("1\r{word}")), &["line 2", word, "whole number"]);
     }
-    assert_fails(parse_numbers::<u32>(&b"-1"[..]), &["-1", "from 0"]);
+    assert_fails(numbers::<u32>(&b"-1"[..]), &["-1", "from 0"]);
     assert_fails(floats("1, 2\n3,,4"), &["line 2", "missing"]);
     assert_fails(floats(",5"), &["line 1", "missing"]);
     assert_fails(floats("\x1b[2J"), &["\\u{1b}"]);
@@ -86,9 +86,9 @@ fn a_broken_value_is_named_with_its_line() {
 
 #[test]
 fn an_endless_word_is_refused() {
-    assert_fails(parse_numbers::<f32>(io::repeat(0)), &["line 1"]);
-    assert_fails(parse_numbers::<f32>(io::repeat(b'1')), &["line 1", "111..."]);
-    assert_fails(parse_numbers::<f32>(b"\xff\xfe".chain(io::repeat(b'1'))), &["line 1"]);
+    assert_fails(numbers::<f32>(io::repeat(0)), &["line 1"]);
+    assert_fails(numbers::<f32>(io::repeat(b'1')), &["line 1", "111..."]);
+    assert_fails(numbers::<f32>(b"\xff\xfe".chain(io::repeat(b'1'))), &["line 1"]);
 }
 
 /// Each text is longer than the reader's piece, so words, comments and CRLFs straddle its cuts.

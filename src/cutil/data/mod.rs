@@ -17,9 +17,9 @@ use std::path::Path;
 use super::file;
 use crate::error::Result;
 
-/// Reads all numbers of a file.
-pub fn read_numbers<T: Number>(path: &Path) -> Result<Vec<T>> {
-    file::read(path, parse_numbers)
+/// As [`parse_numbers`], from a file.
+pub fn read_numbers<T: Number>(path: &Path, take: impl FnMut(&[T]) -> Result<()>) -> Result<()> {
+    file::read(path, |file| parse_numbers(file, take))
 }
 
 /// Writes `# epsilon` on one line and the numbers on the next.

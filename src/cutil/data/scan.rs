@@ -5,7 +5,7 @@ use std::io::Read;
 use super::commas::could_be_one_number;
 use super::{Number, is_space};
 use crate::cutil::file::{BYTE_ORDER_MARK, unreadable};
-use crate::cutil::{invalid, quoted, reserve};
+use crate::cutil::{invalid, quoted};
 use crate::error::{Error, Result};
 
 /// The bytes read at once, and so the longest value.
@@ -14,8 +14,11 @@ const PIECE: usize = 1 << 18;
 /// What a spreadsheet saves for a cell with no value. Skipped as a comment, it would shift the rest.
 const CELL_ERRORS: [&[u8]; 7] = [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NAME?", b"#NULL!"];
 
-/// Reads all numbers of a text.
-pub fn parse_numbers<T: Number>(mut input: impl Read) -> Result<Vec<T>> {
+/// Gives all numbers of a text to `take`, a run at a time. They stand only if this succeeds.
+pub fn parse_numbers<T: Number>(
+    mut input: impl Read,
+    mut take: impl FnMut(&[T]) -> Result<()>,
+) -> Result<()> {
     let mut scanner = Scanner::new();
     let mut text = Vec::with_capacity(PIECE);
     let mut utf16 = None;
@@ -30,12 +33,11 @@ pub fn parse_numbers<T: Number>(mut input: impl Read) -> Result<Vec<T>> {
         if let Some(decode) = utf16 {
             narrow(&mut text, carried, decode);
         }
+        let end = if got < wanted { text.len() } else { scanner.last_boundary(&text)? };
+        take(scanner.scan(&text[..end])?)?;
         if got < wanted {
-            scanner.scan(&text)?;
             return scanner.finish();
         }
-        let end = scanner.last_boundary(&text)?;
-        scanner.scan(&text[..end])?;
         text.drain(..end);
     }
 }
@@ -107,8 +109,9 @@ impl<T: Number> Scanner<T> {
         }
     }
 
-    fn scan(&mut self, text: &[u8]) -> Result<()> {
-        reserve(&mut self.values, text.len() / 2 + 1)?;
+    /// The values of the next piece.
+    fn scan(&mut self, text: &[u8]) -> Result<&[T]> {
+        self.values.clear();
         let mut at = if self.last == Last::Comment { line_len(text) } else { 0 };
         while let Some(&byte) = text.get(at) {
             at += match byte {
@@ -127,7 +130,7 @@ impl<T: Number> Scanner<T> {
             };
         }
         self.after_cr = text.last().map_or(self.after_cr, |&byte| byte == b'\r');
-        Ok(())
+        Ok(&self.values)
     }
 
     /// Takes what `rest` begins with, and gives its length.
@@ -207,11 +210,10 @@ impl<T: Number> Scanner<T> {
         }
     }
 
-    fn finish(mut self) -> Result<Vec<T>> {
-        self.values.shrink_to_fit();
+    fn finish(self) -> Result<()> {
         match self.doubt {
             Some(doubt) if !self.commas_separate => Err(doubt),
-            _ => Ok(self.values),
+            _ => Ok(()),
         }
     }
 

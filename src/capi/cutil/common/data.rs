@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_uint};
 use std::path::Path;
 
+use super::block::Block;
 use super::call::attempt;
 use super::memory::{array, path, required, store};
 use crate::cutil::data::{self, Number};
@@ -16,8 +17,9 @@ pub unsafe fn read_numbers<T: Number>(
     data: *mut *mut T,
     len: *mut c_uint,
 ) -> bool {
+    let parse = |path: &Path, block: &mut Block<T>| data::read_numbers(path, |values| block.extend(values));
     // SAFETY: the caller's contract.
-    attempt(function, || unsafe { read(filename, data, len, data::read_numbers) }).is_some()
+    attempt(function, || unsafe { read(filename, data, len, parse) }).is_some()
 }
 
 /// `cutReadFileb` and `cutReadFileub`.
@@ -27,20 +29,23 @@ pub unsafe fn read_characters(
     data: *mut *mut u8,
     len: *mut c_uint,
 ) -> bool {
+    let parse = |path: &Path, block: &mut Block<u8>| block.extend(&data::read_characters(path)?);
     // SAFETY: the caller's contract.
-    attempt(function, || unsafe { read(filename, data, len, data::read_characters) }).is_some()
+    attempt(function, || unsafe { read(filename, data, len, parse) }).is_some()
 }
 
-unsafe fn read<T>(
+unsafe fn read<T: Copy>(
     filename: *const c_char,
     data: *mut *mut T,
     len: *mut c_uint,
-    parse: fn(&Path) -> Result<Vec<T>>,
+    parse: fn(&Path, &mut Block<T>) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's contract.
     let path = unsafe { path(filename, "filename") }?;
     let (data, len) = (required(data, "data")?, required(len, "len")?);
-    let values = parse(path)?;
+    let mut block = Block::new()?;
+    parse(path, &mut block)?;
+    let values = block.values();
     let miscounted = |room: c_uint, fix| {
         let cause = format!("holds {} values, but the buffer is for {room}", values.len());
         file::within(path, invalid(cause, fix))
@@ -50,14 +55,15 @@ unsafe fn read<T>(
     // SAFETY: the caller's contract, by which a buffer comes with its length.
     unsafe {
         let own = data.read();
-        if !own.is_null() && len.read() != count {
-            return Err(miscounted(
-                len.read(),
-                "correct *len, or set *data to NULL to have an array allocated",
-            ));
+        if own.is_null() {
+            data.write(block.into_raw()?);
+            len.write(count);
+        } else if len.read() == count {
+            store(own, values.iter().copied(), 0)?;
+        } else {
+            let fix = "correct *len, or set *data to NULL to have an array allocated";
+            return Err(miscounted(len.read(), fix));
         }
-        data.write(store(own, values.into_iter(), 0)?);
-        len.write(count);
     }
     Ok(())
 }
