@@ -1,0 +1,8 @@
+/* For driver.cpp; compiled to PTX with CUDRV_TEXREF. */
+texture<float, 1, cudaReadModeElementType> table;
+__device__ float gain[3];
+
+extern "C" __global__ void look_up(float *out, int index)
+{
+    *out = gain[0] * tex1Dfetch(table, index);
+}

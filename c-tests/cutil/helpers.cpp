@@ -1,0 +1,93 @@
+/* sdkHelper.h and stopwatch.h, which put other names on cutil's functions. */
+#include <sdkHelper.h>
+#include <stopwatch.h>
+#include <unistd.h>
+
+#include "expect.h"
+
+static void timers()
+{
+    StopWatchInterface *timer = NULL;
+    EXPECT("a timer that was never created reads 0", sdkStartTimer(&timer) && sdkGetTimerValue(&timer) == 0);
+    sdkCreateTimer(&timer);
+    const unsigned name = StopWatch::create();
+    StopWatchC &watch = StopWatch::get(name);
+    for (int lap = 0; lap < 2; ++lap) {
+        sdkStartTimer(&timer), watch.start();
+        usleep(1000);
+        sdkStopTimer(&timer), watch.stop();
+    }
+    EXPECT("both kinds add up their laps",
+           sdkGetTimerValue(&timer) >= 2 && sdkGetAverageTimerValue(&timer) < timer->getTime() &&
+               watch.getAverageTime() >= 1 && watch.getTime() == cutGetTimerValue(name));
+    sdkResetTimer(&timer), watch.reset();
+    EXPECT("and reset", sdkGetTimerValue(&timer) == 0 && StopWatch::get(name).getTime() == 0);
+    StopWatch::destroy(name);
+    EXPECT("deleting clears the pointer", sdkDeleteTimer(&timer) && !timer);
+}
+
+template <class T> static bool file_reads_back(const char *path, T value)
+{
+    T *data = NULL;
+    unsigned count = 0;
+    const bool same = sdkWriteFile(path, &value, 1, 0.0f, false) && sdkReadFile(path, &data, &count, false) &&
+                      count == 1 && *data == value;
+    free(data);
+    return same;
+}
+
+template <class T> static bool image_reads_back(const char *path, T value)
+{
+    T *data = NULL;
+    unsigned width = 0, height = 0;
+    const bool same =
+        sdkSavePGM(path, &value, 1, 1) && sdkLoadPGM<T>(path, &data, &width, &height) && *data == value;
+    free(data);
+    return same;
+}
+
+static void files()
+{
+    char path[] = "/tmp/cudrv-helpers-XXXXXX";
+    close(mkstemp(path));
+    EXPECT("data files of each type", file_reads_back(path, 1.5f) && file_reads_back(path, 0.25) &&
+                                          file_reads_back(path, -3) && file_reads_back(path, 3u) &&
+                                          file_reads_back(path, 'c') &&
+                                          file_reads_back<unsigned char>(path, 'c'));
+    EXPECT("images of each type", image_reads_back(path, 1.0f) && image_reads_back(path, 9u) &&
+                                      image_reads_back<unsigned short>(path, 9) &&
+                                      image_reads_back<unsigned char>(path, 9) &&
+                                      sdkComparePGM(path, path, 0, 0, false));
+
+    unsigned char pixel[] = {1, 2, 3, 0}, *loaded = NULL;
+    unsigned width = 0, height = 0;
+    EXPECT("colour images",
+           sdkSavePPM4ub(path, pixel, 1, 1) && sdkLoadPPM4(path, &loaded, &width, &height) && loaded[2] == 3);
+    free(loaded);
+
+    char *found = sdkFindFilePath(path, NULL);
+    unlink(path);
+    EXPECT("a file is found where it is named",
+           found && strcmp(found, path) == 0 && !sdkFindFilePath(path, NULL));
+    free(found);
+}
+
+int main()
+{
+    timers();
+    files();
+
+    const char *argv[] = {"program", "-n=12", "--scale=0.5", "-file=a.pgm"};
+    char *file = NULL;
+    EXPECT("options", checkCmdLineFlag(4, argv, "n") && getCmdLineArgumentInt(4, argv, "n") == 12 &&
+                          getCmdLineArgumentInt(4, argv, "m") == 0 &&
+                          getCmdLineArgumentFloat(4, argv, "scale") == 0.5f &&
+                          getCmdLineArgumentString(4, argv, "file", &file) && strcmp(file, "a.pgm") == 0);
+    free(file);
+
+    const float reference[] = {1, 2, 3, 4}, data[] = {1, 2, 3.5f, NAN};
+    EXPECT("compareData counts mismatches, NaN among them",
+           compareData(reference, data, 3, 0.5f, 0) && !compareData(reference, data, 4, 0.5f, 0) &&
+               compareData(reference, data, 4, 0.5f, 0.3f) && !compareData(reference, data, 4, 0.1f, 0.5f));
+    return failures != 0;
+}
