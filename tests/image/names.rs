@@ -59,6 +59,14 @@ fn each_way_of_writing_a_name_finds_it() {
 }
 
 #[test]
+fn a_symbol_that_does_not_demangle_is_still_found_by_its_name() {
+    let symbols = ["_ZN2ns4gemmI?future?", "_Z4tile4Args?"];
+    assert_eq!(symbols.map(demangle), [None, None]);
+    let found = ["gemm", "ns::gemm", "tile", "Args"].map(|name| resolve(name, symbols, "kernel", "k").ok());
+    assert_eq!(found, [Some(0), Some(0), Some(1), None]);
+}
+
+#[test]
 fn a_near_miss_is_never_taken() {
     for wanted in
         ["lur", "s::blur", "other::blur", "blur<float>", "blur(int*)", "scale<double>", "lit<44>", "", "::"]

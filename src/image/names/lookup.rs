@@ -1,7 +1,7 @@
 //! From the name in the source to the symbol in the module.
 
 use super::spelling::canonical;
-use super::{declarator, describe, split_params, trailing_group};
+use super::{declarator, describe, leading_path, split_params, trailing_group};
 use crate::error::{Error, Result};
 use crate::image::{excerpt, some_of};
 use crate::raw::CUDA_ERROR_NOT_FOUND;
@@ -31,7 +31,7 @@ impl Name {
     }
 
     fn of_symbol(symbol: &str) -> Self {
-        Self::written(declarator(symbol).as_deref().unwrap_or(symbol))
+        Self::written(declarator(symbol).or_else(|| leading_path(symbol)).as_deref().unwrap_or(symbol))
     }
 
     /// The last identifier of the path.

@@ -1,6 +1,7 @@
 //! C++ symbols and the names that people know them by.
 
 mod lookup;
+mod nesting;
 mod spelling;
 mod types;
 
@@ -43,7 +44,7 @@ fn demangle_with(symbol: &str, options: DemangleOptions) -> Option<String> {
         return (mangled != symbol).then(|| mangled.to_owned());
     }
     let mut name = Bounded { text: String::new(), limit: mangled.len().saturating_mul(MOST_GROWTH) };
-    let parsed = Symbol::new(mangled).ok()?;
+    let parsed = parse(mangled)?;
     parsed.structured_demangle(&mut name, &options).ok()?;
 
     // An empty pack leaves its comma behind.
@@ -62,7 +63,25 @@ fn demangle_with(symbol: &str, options: DemangleOptions) -> Option<String> {
 fn expands_a_pattern(mangled: &str) -> bool {
     // `Dq` is no type, so it parses only where `Dp` was part of an identifier.
     let marked = mangled.replace("Dp", "Dq").replace("DqT", "DpT");
-    marked != mangled && Symbol::new(&marked).is_err()
+    marked != mangled && parse(&marked).is_none()
+}
+
+fn parse(mangled: &str) -> Option<Symbol<&str>> {
+    if nesting::is_too_deep(mangled) { None } else { Symbol::new(mangled).ok() }
+}
+
+/// The `ns::name` that a mangled symbol starts with, for when the rest does not demangle.
+fn leading_path(symbol: &str) -> Option<String> {
+    let rest = without_file_prefix(symbol).strip_prefix("_Z")?;
+    let is_nested = rest.starts_with('N');
+    let mut rest = rest.trim_start_matches(['N', 'L']);
+    let identifiers = std::iter::from_fn(|| {
+        let (length, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let identifier;
+        (identifier, rest) = tail.split_at_checked(length.parse().ok()?)?;
+        Some(identifier)
+    });
+    Some(identifiers.take(if is_nested { usize::MAX } else { 1 }).collect::<Vec<_>>().join("::"))
 }
 
 /// Separate compilation puts `__nv_static_<n>_<n characters>_` before a static symbol.
