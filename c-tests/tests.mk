@@ -51,7 +51,7 @@ driver_tests := $(call api_tests,loading.c names.c arguments.c launches.c proces
     stress.c allocations.c,$(WITH_CUDRV) $(WITH_DRIVER))
 STAND_IN_TESTS += $(driver_tests)
 GPU_TESTS += $(driver_tests) $(call api_tests,echo.c,$(WITH_CUDRV) $(WITH_DRIVER))
-NO_DRIVER_TESTS += $(call api_tests,checks.c installation.c,$(WITH_CUDRV))
+NO_DRIVER_TESTS += $(call api_tests,checks.c image.c installation.c,$(WITH_CUDRV))
 $(BIN)/api_installation $(OUT)/sanitized/api_installation: | $(STAND_IN) $(OLD_STAND_IN) $(STUB)
 $(foreach folder,$(BIN) $(OUT)/sanitized,$(addprefix $(folder)/,$(filter api_%,$(HOST_PROGRAMS)))): c-tests/harness.h
 TEST_SCRIPTS += c-tests/api/headers.sh
