@@ -38,6 +38,9 @@ pub struct Contents {
     pub globals: Vec<Global>,
     /// Symbols that it uses, and that neither it nor the driver defines.
     pub unresolved: Vec<String>,
+    /// Those of them without which the driver refuses a kernel. It overlooks the ones
+    /// that no kernel of a cubin reaches, and gives PTX its own copy of a variable.
+    pub needed: Vec<String>,
     /// False when a part that we cannot read may hold more.
     pub complete: bool,
 }
@@ -65,13 +68,13 @@ impl Contents {
         Ok(&self.globals[names::resolve(wanted, symbols, "global", label)?])
     }
 
-    /// Fails with `code` if any extern is unresolved. The driver's own code is 218 at the
+    /// Fails with `code` if a needed extern is unresolved. The driver's own code is 218 at the
     /// load of PTX, and 500 at the look-up of a kernel in a cubin.
     pub fn check_linked(&self, code: CUresult, label: &str) -> Result<()> {
-        if self.unresolved.is_empty() {
+        if self.needed.is_empty() {
             return Ok(());
         }
-        let symbols = some_of(self.unresolved.iter().map(|name| names::describe(name)));
+        let symbols = some_of(self.needed.iter().map(|name| names::describe(name)));
         Err(Error::new(
             code,
             format!("{label} has an unresolved extern: it uses {symbols}, which it does not define"),
@@ -100,9 +103,10 @@ impl Contents {
         }
     }
 
-    pub(super) fn add_extern(&mut self, symbol: &[u8]) {
+    pub(super) fn add_extern(&mut self, symbol: &[u8], is_needed: bool) {
         let name = String::from_utf8_lossy(symbol);
         if !driver_may_define(&name) {
+            self.needed.extend(is_needed.then(|| name.to_string()));
             self.unresolved.push(name.into_owned());
         }
     }
@@ -112,6 +116,7 @@ impl Contents {
         self.kernels.extend(other.kernels);
         self.globals.extend(other.globals);
         self.unresolved.extend(other.unresolved);
+        self.needed.extend(other.needed);
         self.complete &= other.complete;
     }
 
@@ -149,8 +154,10 @@ impl Contents {
         self.kernels.dedup_by(|a, b| a.name == b.name);
         self.globals.sort_by(|a, b| a.name.cmp(&b.name));
         self.globals.dedup_by(|a, b| a.name == b.name);
-        self.unresolved.sort();
-        self.unresolved.dedup();
+        for names in [&mut self.unresolved, &mut self.needed] {
+            names.sort();
+            names.dedup();
+        }
     }
 }
 

@@ -185,6 +185,8 @@ impl<'a> Entry<'a> {
             _ => Scope::Portable,
         };
         let compression = match (has(FLAG_ZSTD), has(FLAG_LZ4)) {
+            // A key, with which the payload is scrambled.
+            _ if u64_at(header, 48) != 0 => Compression::Unknown,
             (true, _) => Compression::Zstd,
             (_, true) => Compression::Lz4,
             _ if has(FLAG_LEGACY_COMPRESSION) || u32_at(header, 16) != 0 => Compression::Unknown,
@@ -239,13 +241,11 @@ impl<'a> Entry<'a> {
         }
         let bytes = self.payload(fatbin)?;
         let label = self.label(fatbin);
-        if self.code.kind == Kind::Cubin && cubin::is_cubin(&bytes) {
-            return Cubin::parse(&bytes, &label)?.contents(&label);
-        }
-        match Ptx::parse(&bytes, &label)? {
-            Some(ptx) => ptx.contents(sm, &label),
-            // Obfuscated, or wrapped in some way that we do not know.
-            None => Ok(Contents::default()),
+        let mislabelled = || damaged(&label, self.code.kind, "its bytes are not of that format");
+        match self.code.kind {
+            Kind::Ptx => Ptx::parse(&bytes, &label)?.ok_or_else(mislabelled)?.contents(sm, &label),
+            _ if cubin::is_cubin(&bytes) => Cubin::parse(&bytes, &label)?.contents(&label),
+            _ => Err(mislabelled()),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Whether an image suits a GPU and a driver.
 
+use std::cmp::Reverse;
+
 use super::cubin::Cubin;
 use super::{Code, Compression, Contents, CudaVersion, Format, Image, Kind, Scope, foreign, some_of};
 use crate::error::{Error, Result};
@@ -28,43 +30,39 @@ impl Image<'_> {
     /// Bytes of [`Kind::Unknown`] fail too, so with a driver at hand ask it first.
     pub fn check(&self, target: &Target) -> Result<()> {
         if self.kind() == Kind::Unknown {
+            foreign::refuse_wrapper(self.bytes, &self.label)?;
             return Err(foreign::unrecognised(self.bytes, &self.label));
         }
-        let suits_gpu = |code: &Code| target.sm.is_none_or(|sm| code.may_run_on(sm));
         let codes = self.codes();
-        if !codes.iter().any(suits_gpu) {
+        let suits_gpu = |code: &&Code| target.sm.is_none_or(|sm| code.may_run_on(sm));
+        let mut candidates: Vec<_> = codes.iter().filter(suits_gpu).collect();
+        // The driver takes machine code before PTX, the newest first, and tries nothing else.
+        candidates.sort_by_key(|code| Reverse((code.is_opaque(), code.kind == Kind::Cubin, code.arch)));
+        let Some(chosen) = candidates.first() else {
             return Err(self.wrong_gpu(&codes, target));
-        }
+        };
         let Some(driver) = target.cuda.map(CudaVersion) else {
             return Ok(());
         };
+        let toolkit = self.toolkit(target.sm);
+        let verdict = self.check_driver(chosen, toolkit, driver);
+        let suits_driver = |code: &&Code| self.check_driver(code, toolkit, driver).is_ok();
+        if target.sm.is_none() && candidates.iter().any(suits_driver) { Ok(()) } else { verdict }
+    }
 
-        // One piece that the driver can take is enough.
-        let mut first_failure = None;
-        let mut passes = |code: &Code, toolkit: &dyn Fn() -> Option<CudaVersion>| {
-            suits_gpu(code)
-                && match self.check_driver(code, toolkit, driver) {
-                    Ok(()) => true,
-                    Err(error) => {
-                        first_failure.get_or_insert(error);
-                        false
-                    }
-                }
-        };
-        let passed = match &self.format {
-            Format::Cubin(cubin) => passes(&codes[0], &|| cubin.toolkit()),
+    /// The release that made its machine code. One builds a whole fatbin, so one entry tells.
+    fn toolkit(&self, sm: Option<u32>) -> Option<CudaVersion> {
+        match &self.format {
+            Format::Cubin(cubin) => cubin.toolkit(),
             Format::Fatbin(fatbin) => {
-                // One toolkit builds a whole fatbin, so one cubin is unpacked at most.
-                let toolkit = std::cell::LazyCell::new(|| {
-                    let mut cubins = fatbin.entries().filter(|e| e.code.kind == Kind::Cubin);
-                    let bytes = cubins.find(|e| suits_gpu(&e.code))?.payload("").ok()?;
-                    Cubin::parse(&bytes, "").ok()?.toolkit()
-                });
-                codes.iter().any(|code| passes(code, &|| *toolkit))
+                let entry = match sm {
+                    Some(sm) => fatbin.best(Kind::Cubin, sm),
+                    None => fatbin.entries().find(|entry| entry.code.kind == Kind::Cubin),
+                };
+                Cubin::parse(&entry?.payload(&self.label).ok()?, &self.label).ok()?.toolkit()
             }
-            _ => passes(&codes[0], &|| None),
-        };
-        first_failure.filter(|_| !passed).map_or(Ok(()), Err)
+            _ => None,
+        }
     }
 
     /// Fails, with the driver's code for this format, if `contents` has unresolved externs.
@@ -77,12 +75,7 @@ impl Image<'_> {
         contents.check_linked(code, &self.label)
     }
 
-    fn check_driver(
-        &self,
-        code: &Code,
-        toolkit: &dyn Fn() -> Option<CudaVersion>,
-        driver: CudaVersion,
-    ) -> Result<()> {
+    fn check_driver(&self, code: &Code, toolkit: Option<CudaVersion>, driver: CudaVersion) -> Result<()> {
         let label = &self.label;
         let has = format!("the driver supports CUDA {driver}");
         let rebuild = format!("rebuild it with CUDA {driver} or older");
@@ -98,15 +91,13 @@ impl Image<'_> {
             ));
         }
         // Within a major version, an older driver runs a newer toolkit's cubins.
-        if code.kind == Kind::Cubin {
-            if let Some(maker) = toolkit().filter(|maker| maker.major() > driver.major()) {
-                let needed = CudaVersion(maker.major() * 1000);
-                return Err(Error::new(
-                    CUDA_ERROR_INVALID_IMAGE,
-                    format!("{label} has machine code made by CUDA {maker}; {has}"),
-                    format!("{}, or {rebuild}", needed.driver_advice()),
-                ));
-            }
+        let is_too_new = |maker: &CudaVersion| code.kind == Kind::Cubin && maker.major() > driver.major();
+        if let Some(maker) = toolkit.filter(is_too_new) {
+            return Err(Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} has machine code made by CUDA {maker}; {has}"),
+                format!("{}, or {rebuild}", CudaVersion(maker.major() * 1000).driver_advice()),
+            ));
         }
         if code.compression == Compression::Zstd && driver < ZSTD_SINCE {
             return Err(Error::new(
@@ -127,6 +118,13 @@ impl Image<'_> {
                 "rebuild it with nvcc -fatbin and an -arch or -gencode option",
             );
         };
+        if codes.iter().all(|code| code.kind == Kind::LtoIr) {
+            return Error::new(
+                CUDA_ERROR_NO_BINARY_FOR_GPU,
+                format!("{label} holds only LTO IR, which is input to a linker and not code for sm_{sm}"),
+                format!("link it with nvJitLink, or with nvcc -dlink -dlto -cubin -arch=sm_{sm}"),
+            );
+        }
         let archs = |kind| {
             let of_kind = codes.iter().filter(|code| code.kind == kind);
             let mut archs: Vec<_> = of_kind.filter_map(|code| code.arch).collect();

@@ -41,20 +41,17 @@ pub(super) fn refuse_known(bytes: &[u8], label: &str) -> Result<()> {
     }
 }
 
-/// Refuses the structs through which a program points at its embedded fatbin. They are
-/// valid in that program's memory; read from a file, their pointers lead nowhere.
-pub(super) fn refuse_saved_pointers(bytes: &[u8], label: &str) -> Result<()> {
+/// Refuses the structs through which a program points at its embedded fatbin. A driver may
+/// follow one in memory; read from a file, its pointers lead nowhere.
+pub(super) fn refuse_wrapper(bytes: &[u8], label: &str) -> Result<()> {
     const WRAPPERS: [[u8; 4]; 2] = [0x4662_43b1_u32.to_le_bytes(), 0x1ee5_5a01_u32.to_le_bytes()];
     if !WRAPPERS.iter().any(|magic| bytes.starts_with(magic)) {
         return Ok(());
     }
     Err(Error::new(
         CUDA_ERROR_INVALID_IMAGE,
-        format!(
-            "{} is a saved fatbin wrapper, which only points at a fatbin in another process",
-            printable(label)
-        ),
-        "save the fatbin itself (section .nv_fatbin, not .nvFatBinSegment), or make one with nvcc -fatbin",
+        format!("{} is a fatbin wrapper, which only points at a fatbin", printable(label)),
+        "use the fatbin itself (section .nv_fatbin, not .nvFatBinSegment), or make one with nvcc -fatbin",
     ))
 }
 

@@ -87,6 +87,7 @@ impl Code {
         match (self.kind, self.arch) {
             (Kind::Cubin, Some(arch)) => arch.cubin_runs_on(sm),
             (Kind::Ptx, Some(arch)) => arch.ptx_runs_on(sm),
+            (Kind::LtoIr, _) => false,
             _ => true,
         }
     }
@@ -139,7 +140,7 @@ impl<'a> Image<'a> {
 
     /// As [`parse`](Self::parse), for the contents of a file, which cannot hold live pointers.
     pub fn parse_file(bytes: &'a [u8], label: &str) -> Result<Self> {
-        foreign::refuse_saved_pointers(bytes, label)?;
+        foreign::refuse_wrapper(bytes, label)?;
         Self::parse(bytes, label)
     }
 

@@ -71,6 +71,13 @@ fn false_sizes_are_refused_before_memory_is_taken() {
 }
 
 #[test]
+fn an_entry_must_hold_what_its_header_says() {
+    for kind in [1, 2] {
+        assert_says!(list(&container(kind, 0, 0, &[0; 64])), 200, "not of that format");
+    }
+}
+
+#[test]
 fn only_the_entry_asked_for_is_unpacked() {
     let mut bytes = read(fatbin("size", &["80", "100f"]));
     let frame = bytes.windows(4).position(|bytes| bytes == b"\x28\xb5\x2f\xfd").unwrap();
@@ -113,4 +120,15 @@ fn a_name_that_doubles_with_each_reference_is_left_mangled() {
         "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ".chars().map(|n| format!("S_IS{n}_S{n}_E")).collect();
     assert!(names::demangle(&format!("_Z1k1AIiE{}", &doublings[..20])).is_some());
     assert_eq!(names::demangle(&format!("_Z1k1AIiE{doublings}")), None);
+}
+
+#[test]
+fn names_on_which_the_demangler_backtracks_are_left_mangled() {
+    for piece in ["LS_I", "LStI", "StcvF", "StUl", "S_I", "AL", "DTL", "1aIL", "DvLF"] {
+        for closers in ["", &"E".repeat(60)] {
+            assert_eq!(names::demangle(&format!("_Z1fIX{}i{closers}", piece.repeat(17))), None);
+        }
+    }
+    let nested = format!("_Z1kI{}i{}EvT_", "N2ns1WI".repeat(10), "EE".repeat(10));
+    assert_eq!(names::demangle(&nested).unwrap().matches("ns::W").count(), 20);
 }

@@ -59,6 +59,12 @@ fn text_gets_a_nul_and_is_copied_only_for_that() {
 }
 
 #[test]
+fn a_leading_line_marker_is_hidden_from_the_driver() {
+    let text = [&b"# 1 \"k\"\n"[..], &module(""), b"\0"].concat();
+    assert_eq!(*Image::parse(&text, "k").unwrap().driver_bytes(), [b"       ", &text[7..]].concat());
+}
+
+#[test]
 fn only_declared_types_are_claimed() {
     use Class::*;
     let found = contents(&read(data("by_hand.ptx")), None);
@@ -103,6 +109,8 @@ fn broken_text_is_shown_with_its_line() {
         ("\n/* open", "inside a comment", "line 5: /* open"),
         (".file 1 \"k.c", "inside a string", "line 4"),
         (".entry k() {\0}", "truncated", "the NUL at byte 56"),
+        (".entry k() {} stray", "directive should start", "stray"),
+        (".entry k() {}\n.visib", "truncated", "line 5"),
         ("}", "closes nothing", "line 4: }"),
         (".version 7.0", "second .version", "line 4"),
         (".entry k() { add.s32 a, b, \u{2013}1; }", "outside ASCII", "\u{2013}1"),

@@ -117,6 +117,7 @@ fn code_for_other_gpus_is_listed_beside_the_gpu() {
     assert_says!(check(&read(fatbin("none", &["80", "100f"])), 90, 13000), 209, "sm_80, sm_100f", gpu);
     assert_says!(check(&header("8.7", "sm_120"), 90, 13000), 218, ".target sm_120", gpu, "-arch=sm_90");
     assert_says!(check(b"\x50\xed\x55\xba\x01\0\x10\0\0\0\0\0\0\0\0\0", 90, 13000), 209, "no code");
+    assert_says!(check(&container(8, 0, 0, b"IR"), 90, 13000), 209, "only LTO IR", "-dlto");
 }
 
 #[test]
@@ -177,6 +178,38 @@ fn unresolved_externs_are_demangled() {
         assert_eq!(found.unresolved, ["_Z6helperf", "outside"]);
         assert_says!(image.check_linked(&found, None), code, "helper(float)", "link");
     }
+}
+
+#[test]
+fn only_externs_that_stop_a_kernel_are_refused() {
+    let declarations =
+        ".extern .func far(); .extern .global .u32 v; .visible .func near() { call far; ret; }";
+    let read_v = ".reg .u32 r; ld.global.u32 r, [v]; st.global.u32 [v+4], r;";
+    for (index, (body, needed)) in
+        [("", &[][..]), ("call near;", &["far"]), (read_v, &["v"])].iter().enumerate()
+    {
+        let text = module(&format!("{declarations} .visible .entry k() {{ {body} ret; }}"));
+        let source = write("externs.ptx", &text);
+        let cubin =
+            make(&format!("externs{index}.cubin"), "nvcc-13.0", "ptxas -c -arch=sm_90 -o", Some(&source));
+        let found = contents(&read(cubin), None);
+        assert_eq!(
+            (&found.unresolved[..], &found.needed[..].join(" ")),
+            (&["far".into(), "v".into()][..], &needed.join(" "))
+        );
+        // The JIT insists on every function that is called, and on no variable.
+        assert_eq!(contents(&text, None).needed, ["far"]);
+    }
+}
+
+#[test]
+fn the_driver_does_not_fall_back_on_older_ptx() {
+    write("newer.ptx", header("9.5", "sm_80"));
+    write("older.ptx", header("7.0", "sm_75"));
+    let entries = "--image3=kind=ptx,sm=80,file=newer.ptx --image3=kind=ptx,sm=75,file=older.ptx";
+    let bytes = read(make("two.fatbin", "ptxas-13.5", &format!("fatbinary --64 {entries} --create"), None));
+    assert_says!(check(&bytes, 90, 13000), 222, ".version 9.5");
+    check(&bytes, 75, 13000).unwrap();
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use cudrv_sys::driver;
 use cudrv_sys::error::{Error, counted, printable};
-use cudrv_sys::image::{Code, Compression, Contents, CudaVersion, Kind, Target};
+use cudrv_sys::image::{Code, Compression, Contents, CudaVersion, Kind, Target, names};
 use cudrv_sys::signature::{Class, Param};
 use serde_json::{Value, json};
 
@@ -57,10 +57,15 @@ impl Report {
             let name = both_names(&global.demangled, &global.name);
             lines.push(format!("global {name}: {}", counted(global.size, "byte")));
         }
-        lines.extend(self.contents.unresolved.iter().map(|name| format!("unresolved {}", printable(name))));
+        lines.extend(
+            self.contents.unresolved.iter().map(|name| format!("unresolved {}", names::describe(name))),
+        );
         if self.error.is_none() {
             if !self.contents.complete {
                 lines.push("part of it is in a form that cudrv does not read, and may hold more".into());
+            }
+            if kind == Kind::Ptx && !self.tried {
+                lines.push("its instructions were not checked; ptxas or a driver does that".into());
             }
             lines.push(self.verdict_line());
         }
@@ -80,7 +85,7 @@ impl Report {
     }
 
     pub fn json(&self) -> String {
-        let Contents { kernels, globals, unresolved, complete } = &self.contents;
+        let Contents { kernels, globals, unresolved, complete, .. } = &self.contents;
         let object = json!({
             "file": self.file,
             "kind": self.kind.map(Kind::name),

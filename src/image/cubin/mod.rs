@@ -1,13 +1,11 @@
 //! Cubins: ELF files whose `.nv.*` sections describe the kernels.
 
 mod info;
-
-use std::cell::Cell;
-use std::collections::HashMap;
+mod symbols;
 
 use object::LittleEndian as LE;
-use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
-use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
+use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable};
 
 use super::{
     Arch, Code, Contents, CudaVersion, Kind, Scope, begins_like, damaged, truncated, u16_at, u32_at,
@@ -21,11 +19,6 @@ const NEWEST_ABI: u8 = 8;
 
 const SHT_CUDA_INFO: elf::SectionType = elf::SectionType(0x7000_0000);
 const SHT_CUDA_COMPAT: elf::SectionType = elf::SectionType(0x7000_0086);
-/// A variable in relocatable code.
-const STT_CUDA_OBJECT: elf::SymbolType = elf::SymbolType(13);
-const STO_CUDA_ENTRY: u8 = 0x10;
-const STO_CUDA_SPACE: u8 = 0xe0;
-const STO_CUDA_SHARED: u8 = 0x40;
 
 /// Whether this is ELF for a GPU, or too little ELF to be anything else.
 pub(super) fn is_cubin(bytes: &[u8]) -> bool {
@@ -110,71 +103,7 @@ impl<'a> Cubin<'a> {
         if self.abi() > NEWEST_ABI {
             return Ok(Contents::default());
         }
-        let budget = Budget(Cell::new(self.bytes.len().saturating_mul(4)));
-        self.read_symbols(&budget).map_err(|flaw| damaged(label, Kind::Cubin, flaw))
-    }
-
-    fn read_symbols(&self, budget: &Budget) -> std::result::Result<Contents, Flaw> {
-        let mut info_of = HashMap::new();
-        let mut holds_globals = Vec::new();
-        for section in self.sections.iter() {
-            let name = budget.spend(self.sections.section_name(LE, section)?)?;
-            if let (SHT_CUDA_INFO, Some(kernel)) = (section.sh_type(LE), name.strip_prefix(b".nv.info.")) {
-                info_of.insert(kernel, section);
-            }
-            // Constant bank 0 holds each kernel's parameters.
-            let constant = name.starts_with(b".nv.constant") && !name.starts_with(b".nv.constant0");
-            holds_globals.push(constant || name.starts_with(b".nv.global"));
-        }
-
-        let mut contents = Contents::empty();
-        let symbols = self.sections.symbols(LE, self.bytes, elf::SHT_SYMTAB)?;
-        for (index, symbol) in symbols.enumerate() {
-            let is_variable = matches!(symbol.st_type(), elf::STT_OBJECT | STT_CUDA_OBJECT);
-            if !is_variable && symbol.st_type() != elf::STT_FUNC {
-                continue;
-            }
-            let name = budget.spend(symbols.symbol_name(LE, symbol)?)?;
-            if symbol.is_undefined(LE) {
-                if self.awaits_linking(symbol) {
-                    contents.add_extern(name);
-                }
-            } else if is_variable {
-                let section = symbols.symbol_section(LE, symbol, index)?;
-                if section.is_none_or(|section| holds_globals.get(section.0) == Some(&true)) {
-                    contents.add_global(name, symbol.st_size(LE) as usize);
-                }
-            } else if symbol.st_other().0 & STO_CUDA_ENTRY != 0 {
-                let records = info_of.get(name).map(|info| info.data(LE, self.bytes));
-                let records = budget.spend(records.transpose()?.unwrap_or_default())?;
-                match info::params(records) {
-                    Some(params) => contents.add_kernel(name, params),
-                    None => contents.complete = false,
-                }
-            }
-        }
-        Ok(contents)
-    }
-
-    /// What a linker left undefined is the driver's to supply, and so is dynamic shared memory.
-    fn awaits_linking(&self, symbol: &Sym64<LE>) -> bool {
-        self.header.e_type(LE) == elf::ET_REL
-            && symbol.st_bind() == elf::STB_GLOBAL
-            && symbol.st_other().0 & STO_CUDA_SPACE != STO_CUDA_SHARED
-    }
-}
-
-type Flaw = Box<dyn std::error::Error>;
-
-/// The bytes that may still be read. Names and sections can overlap, so a small file
-/// could otherwise cost quadratic time.
-struct Budget(Cell<usize>);
-
-impl Budget {
-    fn spend<'a>(&self, bytes: &'a [u8]) -> std::result::Result<&'a [u8], Flaw> {
-        let left = self.0.get().checked_sub(bytes.len());
-        self.0.set(left.ok_or("its names or sections overlap")?);
-        Ok(bytes)
+        symbols::read(self).map_err(|flaw| damaged(label, Kind::Cubin, flaw))
     }
 }
 

@@ -10,11 +10,12 @@ use crate::image::{Contents, PtxVersion};
 /// Before this version, a kernel declared its parameters inside its body.
 const PARAM_LISTS_SINCE: PtxVersion = PtxVersion { major: 1, minor: 4 };
 
-#[derive(Clone, Copy, PartialEq)]
-enum Symbol {
-    Declared,
-    Used,
-    Defined,
+/// A symbol that was declared ahead of its definition, which may never come.
+#[derive(Default)]
+struct Promise {
+    is_function: bool,
+    is_used: bool,
+    is_kept: bool,
 }
 
 struct Reader<'a> {
@@ -22,8 +23,7 @@ struct Reader<'a> {
     version: PtxVersion,
     sm: u32,
     contents: Contents,
-    /// What was declared ahead of a definition, which may never come.
-    promised: HashMap<&'a [u8], Symbol>,
+    promised: HashMap<&'a [u8], Promise>,
 }
 
 pub(super) fn read(text: &[u8], version: PtxVersion, sm: u32) -> Result<Contents, Flaw> {
@@ -38,9 +38,9 @@ pub(super) fn read(text: &[u8], version: PtxVersion, sm: u32) -> Result<Contents
     while !reader.lexer.at_end() {
         reader.statement()?;
     }
-    for (name, symbol) in reader.promised {
-        if symbol == Symbol::Used {
-            reader.contents.add_extern(name);
+    for (name, promise) in reader.promised {
+        if promise.is_used && !promise.is_kept {
+            reader.contents.add_extern(name, promise.is_function);
         }
     }
     Ok(reader.contents)
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
         if !self.lexer.eat(b".target") {
             return Err(self.lexer.flaw(".version is not followed by .target"));
         }
-        self.lexer.next().map(drop)
+        self.operands()
     }
 
     fn statement(&mut self) -> Result<(), Flaw> {
@@ -65,15 +65,33 @@ impl<'a> Reader<'a> {
                 b".entry" => return self.function(true),
                 b".func" => return self.function(false),
                 b".global" | b".const" => return self.variables(is_extern),
-                b".alias" => return self.lexer.next().map(|name| self.define(name)),
-                b"{" => return self.block(None).map(drop),
-                b"}" => return Err(self.lexer.flaw("a } closes nothing")),
-                b".version" => {
-                    return Err(self.lexer.flaw("a second .version starts another module"));
+                b".alias" => {
+                    let name = self.lexer.next()?;
+                    self.define(name);
+                    return self.operands();
                 }
-                _ => return Ok(()),
+                b".version" => return Err(self.lexer.flaw("a second .version starts another module")),
+                [b'.', ..] => return self.operands(),
+                b"}" => return Err(self.lexer.flaw("a } closes nothing")),
+                _ => return Err(self.lexer.flaw("a directive should start here")),
             }
         }
+    }
+
+    /// Steps over what follows a directive that tells us nothing, up to the next directive.
+    fn operands(&mut self) -> Result<(), Flaw> {
+        while !self.lexer.at_directive() {
+            match self.lexer.next()? {
+                b"{" => _ = self.block(None)?,
+                b"}" => return Err(self.lexer.flaw("a } closes nothing")),
+                b";" => break,
+                _ => {}
+            }
+            if self.lexer.at_end() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn function(&mut self, is_kernel: bool) -> Result<(), Flaw> {
@@ -93,7 +111,7 @@ impl<'a> Reader<'a> {
                 b".param" => params.push(Variable::read(&mut self.lexer)?),
                 b".pragma" => while self.lexer.next()? != b";" {},
                 b";" => {
-                    self.promised.entry(name).or_insert(Symbol::Declared);
+                    self.promised.entry(name).or_default().is_function = true;
                     return Ok(());
                 }
                 b"{" => break,
@@ -127,7 +145,7 @@ impl<'a> Reader<'a> {
             match variable.size().and_then(|size| size.checked_mul(rows)) {
                 // A texture, sampler or surface.
                 Some(0) => {}
-                _ if is_extern => drop(self.promised.entry(variable.name).or_insert(Symbol::Declared)),
+                _ if is_extern => _ = self.promised.entry(variable.name).or_default(),
                 Some(size) => {
                     self.define(variable.name);
                     self.contents.add_global(variable.name, size);
@@ -158,15 +176,15 @@ impl<'a> Reader<'a> {
 
     fn mention(&mut self, token: &[u8]) {
         if is_name(token) {
-            if let Some(symbol @ Symbol::Declared) = self.promised.get_mut(token) {
-                *symbol = Symbol::Used;
+            if let Some(promise) = self.promised.get_mut(token) {
+                promise.is_used = true;
             }
         }
     }
 
     fn define(&mut self, name: &[u8]) {
-        if let Some(symbol) = self.promised.get_mut(name) {
-            *symbol = Symbol::Defined;
+        if let Some(promise) = self.promised.get_mut(name) {
+            promise.is_kept = true;
         }
     }
 }

@@ -23,6 +23,10 @@ impl<'a> Lexer<'a> {
         self.offset == self.text.len()
     }
 
+    pub fn at_directive(&self) -> bool {
+        self.text.get(self.offset) == Some(&b'.')
+    }
+
     pub fn up_to_next_token(&self) -> &'a [u8] {
         &self.text[..self.offset]
     }

@@ -30,8 +30,9 @@ struct Flaw {
 impl<'a> Ptx<'a> {
     /// Reads the header. `None` means that this is not PTX.
     pub fn parse(original: &'a [u8], label: &str) -> Result<Option<Self>> {
-        let text = text::clean(original);
+        let mut text = text::clean(original);
         let mut lexer = Lexer::new(&text);
+        let preamble = lexer.up_to_next_token();
         if !lexer.eat(b".version") {
             return Ok(None);
         }
@@ -54,6 +55,11 @@ impl<'a> Ptx<'a> {
         let header = String::from_utf8_lossy(lexer.up_to_next_token());
         if header.contains(OLD_MARK) && !header.contains(".address_size") {
             return Err(thirty_two_bit(label, OLD_MARK));
+        }
+        // The driver does not recognise PTX that opens with a preprocessor's line marker.
+        if text::lines(preamble).any(|line| line.trim_ascii_start().starts_with(b"#")) {
+            let length = preamble.len();
+            text.to_mut()[..length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
         Ok(Some(Self { original, code: Code::plain(Kind::Ptx, arch, version), text }))
     }
