@@ -120,6 +120,20 @@ __global__ void convert(float half, int one)
     memcpy(results, seen, sizeof seen);
 }
 
+/* It subtracts, to show whose it is. */
+__device__ double atomicAdd(double *sum, double term)
+{
+    return *sum -= term;
+}
+
+__global__ void add()
+{
+    double own = 5;
+    results[0] = 5;
+    atomicAdd(results, 2);
+    results[1] = atomicAdd(&own, 2);
+}
+
 __global__ void vector_math(float3 v)
 {
     const float3 unit = normalize(v);
@@ -136,6 +150,8 @@ static void device_functions()
     convert<<<1, 1>>>(0.5f, 1);
     CUT_CHECK_ERROR("convert");
     EXPECT("intrinsics need no underscores", results_are({1, -3, 4, 2, 3, 0.5f, 2, 3, 1}));
+    add<<<1, 1>>>();
+    EXPECT("a program's own atomicAdd wins over the toolkit's", results_are({7, 3}));
     vector_math<<<1, 1>>>(make_float3(3, 0, 4));
     EXPECT("cutil_math.h runs on the device", results_are({5, 0.8f, 3.5f, -1, 1}));
 }

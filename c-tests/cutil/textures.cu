@@ -200,19 +200,21 @@ static void shapes()
 
 __global__ void paint()
 {
-    float old;
-    surf2Dread(&old, canvas, 2 * sizeof(float), 1);
-    surf2Dwrite(old + surf2Dread<float>(canvas, 4, 0), canvas, 0, 3, cudaBoundaryModeTrap);
+    float surface;
+    surf2Dread(&surface, canvas, 2 * sizeof(float), 1);
+    surf2Dwrite(surface + surf2Dread<float>(canvas, 4, 0), canvas, 0, 3, cudaBoundaryModeTrap);
 }
 
 static void surfaces()
 {
     cudaArray *const array = counting_array(4, 0, cudaArraySurfaceLoadStore);
+    const surfaceReference *named = nullptr;
+    TRY(cudaGetSurfaceReference(&named, "canvas"));
     TRY(cudaBindSurfaceToArray(canvas, array));
     TRY(cudaBindTextureToArray(image, array));
     paint<<<1, 1>>>();
     fetch_image<<<1, 1>>>(0, 3);
-    EXPECT("a surface reads and writes", results_are({7}));
+    EXPECT("a surface reads and writes", named == &canvas && results_are({7}));
 }
 
 /* The runtime hands out the same object numbers again, and no binding may destroy another's. */
@@ -232,19 +234,19 @@ static void after_reset()
 typedef texture<float> Table;
 Table table;
 struct Material {
-    int texture, surface;
+    int texture, row;
 };
 
 __global__ void fetch_table(Material material)
 {
-    results[0] = tex1Dfetch(table, material.texture + material.surface);
+    results[0] = tex1Dfetch(table, material.texture + material.row);
 }
 
 static void plain_names()
 {
     TRY(cudaBindTexture(0, table, counting(8), 32));
     fetch_table<<<1, 1>>>({2, 3});
-    EXPECT("a typedef, and the two words as names", results_are({5}));
+    EXPECT("a typedef, and `texture` as a name", results_are({5}));
 }
 #endif
 

@@ -108,9 +108,9 @@ CUDRV_MATH float smoothstep(float low, float high, float x)
         a = a op b;                                                                                          \
     }
 
-#define CUDRV_DOT_2 a.x *b.x + a.y *b.y
-#define CUDRV_DOT_3 CUDRV_DOT_2 + a.z *b.z
-#define CUDRV_DOT_4 CUDRV_DOT_3 + a.w *b.w
+#define CUDRV_DOT_2 (a.x * b.x + a.y * b.y)
+#define CUDRV_DOT_3 (CUDRV_DOT_2 + a.z * b.z)
+#define CUDRV_DOT_4 (CUDRV_DOT_3 + a.w * b.w)
 
 /* What every vector has. U and V are the other two element types. */
 #define CUDRV_VECTOR(T, n, U, V)                                                                             \

@@ -1,4 +1,4 @@
-/* The two bridges that must be in place while the toolkit's runtime headers are read. */
+/* The bridges that must be in place while the toolkit's runtime headers are read. */
 #ifndef CUDRV_BRIDGE_BEFORE_RUNTIME_H
 #define CUDRV_BRIDGE_BEFORE_RUNTIME_H
 
@@ -15,6 +15,14 @@ static inline __attribute__((device)) unsigned cudrv_toolkit_ballot(int vote, cu
 #define __any(vote) cudrv_toolkit_any(vote, cudrv_active())
 #define __all(vote) cudrv_toolkit_all(vote, cudrv_active())
 #define __ballot(vote) cudrv_toolkit_ballot(vote, cudrv_active())
+#endif
+
+/* Programs wrote atomicAdd for the types that their GPU lacked. These guards hold back the toolkit's,
+ * which bridge/intrinsics.h then reads in a form that yields. */
+#if defined(__CUDACC__) && !defined(__SM_20_ATOMIC_FUNCTIONS_H__) && !defined(__SM_60_ATOMIC_FUNCTIONS_H__)
+#define CUDRV_ATOMICS_HELD_BACK
+#define __SM_20_ATOMIC_FUNCTIONS_H__
+#define __SM_60_ATOMIC_FUNCTIONS_H__
 #endif
 
 /* C has no inheritance, so the fields that CUDA 13 dropped go into cudaDeviceProp itself, ahead of

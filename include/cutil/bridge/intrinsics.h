@@ -59,6 +59,26 @@ CUDRV_SHUFFLE(__shfl_xor, int)
 #undef CUDRV_SHUFFLE
 #endif
 
+#ifdef CUDRV_ATOMICS_HELD_BACK
+#undef __SM_20_ATOMIC_FUNCTIONS_H__
+#undef __SM_60_ATOMIC_FUNCTIONS_H__
+#define atomicAdd cudrv_toolkit_atomic_add
+#include <sm_20_atomic_functions.h>
+#include <sm_60_atomic_functions.h>
+#undef atomicAdd
+
+CUDRV_INTRINSIC float atomicAdd(float *sum, float term)
+{
+    return cudrv_toolkit_atomic_add(sum, term);
+}
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+CUDRV_INTRINSIC double atomicAdd(double *sum, double term)
+{
+    return cudrv_toolkit_atomic_add(sum, term);
+}
+#endif
+#endif
+
 #if CUDART_VERSION >= 12000
 CUDRV_INTRINSIC float saturate(float x)
 {

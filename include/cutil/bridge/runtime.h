@@ -63,7 +63,8 @@ CUDRV_HELPER cudaError_t cudaSetDoubleForHost(double *value)
 
 #if defined(__cplusplus) && __cplusplus >= 201103L && CUDART_VERSION >= 12000
 #include "texture_bind.h"
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && (defined(CUDRV_TEXREF) || !defined(CUDRV_NO_TEXTURE_MACRO))
+#include "surface.h"
 #include "texture.h"
 #endif
 #endif

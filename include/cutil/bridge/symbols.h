@@ -35,14 +35,11 @@ static inline void cudrv_symbol_record(cudrv_symbol *symbol, void **module)
     cudrv_symbols() = symbol;
 }
 
-/* The address that a name stands for, the calling file's own symbol first. Two things that are no
- * names arrive here too, and keep their address: a char array and a char pointer on the device. */
-static inline const void *cudrv_symbol_named(const char *const &name)
+/* The address that a name stands for, the calling file's own symbol first; or NULL. */
+static inline const void *cudrv_find_symbol(const char *name)
 {
-    if (!name)
-        return &name;
-    const void *found = name;
-    for (const cudrv_symbol *symbol = cudrv_symbols(); symbol; symbol = symbol->next) {
+    const void *found = 0;
+    for (const cudrv_symbol *symbol = cudrv_symbols(); name && symbol; symbol = symbol->next) {
         if (__builtin_strcmp(symbol->name, name) != 0)
             continue;
         found = symbol->address;
@@ -50,6 +47,15 @@ static inline const void *cudrv_symbol_named(const char *const &name)
             break;
     }
     return found;
+}
+
+/* Two things that are no names reach the overloads below, and keep their address: a char array on
+ * the device, and a char pointer there, whose copy on the host is NULL. */
+static inline const void *cudrv_symbol_named(const char *const &name)
+{
+    if (const void *found = cudrv_find_symbol(name))
+        return found;
+    return name ? (const void *)name : &name;
 }
 
 static inline cudaError_t cudaMemcpyToSymbol(const char *const &name, const void *from, size_t size,

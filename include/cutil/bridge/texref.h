@@ -1,13 +1,11 @@
-/* The route that CUDRV_TEXREF selects: texture<> and surface<> compile to .texref and .surfref.
+/* The route that CUDRV_TEXREF selects: texture<> compiles to a .texref.
  *
- * A driver program binds them itself, with cuModuleGetTexRef. For a runtime program the functions
- * here do the same, under the names that crt/host_runtime.h recorded. */
+ * A driver program binds it itself, with cuModuleGetTexRef. For a runtime program the functions
+ * here do the same. */
 #ifndef CUDRV_BRIDGE_TEXREF_H
 #define CUDRV_BRIDGE_TEXREF_H
 
-#include <cuda.h>
-
-#include "symbols.h"
+#include "driver_handle.h"
 #include "texture_reference.h"
 
 #pragma GCC diagnostic push
@@ -15,38 +13,7 @@
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 1444
 
-/* The runtime and the driver give these errors the same numbers. */
-#define CUDRV_TRY(call)                                                                                      \
-    if (const int status = (call))                                                                           \
-    return (cudaError_t)status
-
 extern "C++" {
-
-/* Finds the driver's handle for a reference, in the module of a kernel that was compiled with it.
- * The handle stays NULL if no kernel reads the reference: nvcc then leaves it out. */
-template <class Handle>
-__attribute__((visibility("hidden"))) inline cudaError_t
-cudrv_find_reference(Handle &handle, const void *reference, CUresult (*get)(Handle *, CUmodule, const char *))
-{
-    handle = nullptr;
-    const cudrv_symbol *own = cudrv_symbols(), *kernel = own;
-    while (own && own->address != reference)
-        own = own->next;
-    while (own && kernel && !(kernel->is_kernel && kernel->module == own->module))
-        kernel = kernel->next;
-    if (!own || !kernel)
-        return cudaSuccess;
-
-    cudaFunction_t function;
-    CUmodule module;
-    CUDRV_TRY(cudaGetFuncBySymbol(&function, kernel->address));
-    CUDRV_TRY(cuFuncGetModule(&module, function));
-    const CUresult found = get(&handle, module, own->name);
-    if (found != CUDA_ERROR_NOT_FOUND)
-        return (cudaError_t)found;
-    handle = nullptr;
-    return cudaSuccess;
-}
 
 inline CUarray_format cudrv_array_format(const cudaChannelFormatDesc &format)
 {
@@ -107,14 +74,6 @@ __attribute__((visibility("hidden"))) inline cudaError_t cudrv_apply_texref(text
                                                     reference.maxMipmapLevelClamp);
 }
 
-__attribute__((visibility("hidden"))) inline cudaError_t
-cudrv_apply_surfref(const surfaceReference &reference, cudaArray_t array)
-{
-    CUsurfref surfref;
-    CUDRV_TRY(cudrv_find_reference(surfref, &reference, cuModuleGetSurfRef));
-    return surfref ? (cudaError_t)cuSurfRefSetArray(surfref, (CUarray)array, 0) : cudaSuccess;
-}
-
 template <class T, int shape = cudaTextureType1D, cudaTextureReadMode mode = cudaReadModeElementType>
 struct __device_builtin_texture_type__ texture : textureReference {
     __host__ texture(int normalize = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
@@ -125,49 +84,8 @@ struct __device_builtin_texture_type__ texture : textureReference {
         cudrv_apply = cudrv_apply_texref;
     }
 };
-
-template <class T, int shape = cudaSurfaceType1D>
-struct __device_builtin_surface_type__ surface : surfaceReference {
-    __host__ surface() { cudrv_apply = cudrv_apply_surfref; }
-};
-
-#define CUDRV_SURFACE_PARAMETERS(shape, ...)                                                                 \
-    surface<void, cudaSurfaceType##shape> reference, __VA_ARGS__,                                            \
-        cudaSurfaceBoundaryMode boundary = cudaBoundaryModeTrap
-#define CUDRV_LIST(...) __VA_ARGS__
-#define CUDRV_SURFACE_ACCESS(shape, parameters, ...)                                                         \
-    template <class T>                                                                                       \
-    __device__ __forceinline__ void surf##shape##read(                                                       \
-        T *result, CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))                                   \
-    {                                                                                                        \
-        __nv_tex_surf_handler("__isurf" #shape "read", result, reference, __VA_ARGS__, boundary);            \
-    }                                                                                                        \
-    template <class T>                                                                                       \
-    __device__ __forceinline__ T surf##shape##read(CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))   \
-    {                                                                                                        \
-        T result;                                                                                            \
-        surf##shape##read(&result, reference, __VA_ARGS__, boundary);                                        \
-        return result;                                                                                       \
-    }                                                                                                        \
-    template <class T>                                                                                       \
-    __device__ __forceinline__ void surf##shape##write(                                                      \
-        T value, CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))                                     \
-    {                                                                                                        \
-        __nv_tex_surf_handler("__isurf" #shape "write_v2", &value, reference, __VA_ARGS__, boundary);        \
-    }
-CUDRV_SURFACE_ACCESS(1D, (int x), x)
-CUDRV_SURFACE_ACCESS(2D, (int x, int y), x, y)
-CUDRV_SURFACE_ACCESS(3D, (int x, int y, int z), x, y, z)
-CUDRV_SURFACE_ACCESS(1DLayered, (int x, int layer), x, layer)
-CUDRV_SURFACE_ACCESS(2DLayered, (int x, int y, int layer), x, y, layer)
-CUDRV_SURFACE_ACCESS(Cubemap, (int x, int y, int face), x, y, face)
-CUDRV_SURFACE_ACCESS(CubemapLayered, (int x, int y, int face), x, y, face)
-#undef CUDRV_SURFACE_ACCESS
-#undef CUDRV_SURFACE_PARAMETERS
-#undef CUDRV_LIST
 }
 
-#undef CUDRV_TRY
 #pragma nv_diagnostic pop
 #pragma GCC diagnostic pop
 

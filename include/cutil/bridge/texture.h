@@ -1,4 +1,4 @@
-/* texture<> and surface<>, which CUDA 12 removed, and the device functions that take them. */
+/* texture<>, which CUDA 12 removed, and the device functions that take it. */
 #ifndef CUDRV_BRIDGE_TEXTURE_H
 #define CUDRV_BRIDGE_TEXTURE_H
 
@@ -77,11 +77,6 @@ struct cudrv_texture : textureReference {
     {
     }
 };
-
-/* The conversion makes the toolkit's surface functions accept it. */
-template <class T, int shape = cudaSurfaceType1D> struct cudrv_surface : surfaceReference {
-    __device__ operator cudaSurfaceObject_t() const { return cudrv_object; }
-};
 }
 #endif
 
@@ -114,11 +109,10 @@ CUDRV_FETCHERS(CubemapLayered, (float x, float y, float z, int layer), (x, y, z,
 #undef CUDRV_LIST
 #undef CUDRV_TEXTURE
 
-#if !defined(CUDRV_TEXREF) && !defined(CUDRV_NO_TEXTURE_MACRO)
+#ifndef CUDRV_TEXREF
 /* On a parameter nvcc ignores __constant__, which is right, and warns. */
 #pragma nv_diag_suppress 1835
 #define texture __constant__ cudrv_texture
-#define surface __constant__ cudrv_surface
 #endif
 
 #endif

@@ -117,13 +117,6 @@ inline cudaError_t cudaBindTextureToMipmappedArray(const textureReference *refer
     return cudrv_bind(reference, resource, 0);
 }
 
-inline cudaError_t cudaBindSurfaceToArray(const surfaceReference *reference, cudaArray_const_t array,
-                                          const cudaChannelFormatDesc *)
-{
-    return reference ? cudrv_apply_surface(*reference, const_cast<cudaArray_t>(array))
-                     : cudaErrorInvalidSurface;
-}
-
 inline cudaError_t cudaGetTextureAlignmentOffset(size_t *offset, const textureReference *reference)
 {
     if (!offset || !reference)
@@ -134,22 +127,18 @@ inline cudaError_t cudaGetTextureAlignmentOffset(size_t *offset, const textureRe
     return cudaSuccess;
 }
 
-#define CUDRV_REFERENCE_GETTER(getter, Reference, unknown)                                                   \
-    inline cudaError_t getter(const Reference **reference, const void *symbol)                               \
-    {                                                                                                        \
-        if (!reference || !symbol)                                                                           \
-            return unknown;                                                                                  \
-        *reference = static_cast<const Reference *>(symbol);                                                 \
-        return cudaSuccess;                                                                                  \
-    }                                                                                                        \
-    static inline cudaError_t getter(const Reference **reference, const char *name)                          \
-    {                                                                                                        \
-        const void *symbol = name ? cudrv_symbol_named(name) : name;                                         \
-        return symbol == name ? unknown : getter(reference, symbol);                                         \
-    }
-CUDRV_REFERENCE_GETTER(cudaGetTextureReference, textureReference, cudaErrorInvalidTexture)
-CUDRV_REFERENCE_GETTER(cudaGetSurfaceReference, surfaceReference, cudaErrorInvalidSurface)
-#undef CUDRV_REFERENCE_GETTER
+inline cudaError_t cudaGetTextureReference(const textureReference **reference, const void *symbol)
+{
+    if (!reference || !symbol)
+        return cudaErrorInvalidTexture;
+    *reference = static_cast<const textureReference *>(symbol);
+    return cudaSuccess;
+}
+
+static inline cudaError_t cudaGetTextureReference(const textureReference **reference, const char *name)
+{
+    return cudaGetTextureReference(reference, cudrv_find_symbol(name));
+}
 
 inline cudaError_t cudaUnbindTexture(const textureReference &reference)
 {
@@ -192,12 +181,6 @@ inline cudaError_t cudaBindTextureToMipmappedArray(const textureReference &refer
                                                    const cudaChannelFormatDesc &format = {})
 {
     return cudaBindTextureToMipmappedArray(&reference, array, &format);
-}
-
-inline cudaError_t cudaBindSurfaceToArray(const surfaceReference &reference, cudaArray_const_t array,
-                                          const cudaChannelFormatDesc &format = {})
-{
-    return cudaBindSurfaceToArray(&reference, array, &format);
 }
 
 inline cudaError_t cudaGetTextureAlignmentOffset(size_t *offset, const textureReference &reference)

@@ -1,7 +1,7 @@
-/* The host's side of a texture or surface reference: its settings, and how they reach the GPU.
+/* The host's side of a texture reference: its settings, and how they reach the GPU.
  *
  * By default a reference is a __constant__ variable that holds a texture object, and this file
- * fills it in. With CUDRV_TEXREF it is a .texref, and texref.h supplies the `apply` functions. */
+ * fills it in. With CUDRV_TEXREF it is a .texref, and texref.h supplies its `cudrv_apply`. */
 #ifndef CUDRV_BRIDGE_TEXTURE_REFERENCE_H
 #define CUDRV_BRIDGE_TEXTURE_REFERENCE_H
 
@@ -80,34 +80,6 @@ struct textureReference {
 #undef CUDRV_AT
 };
 
-struct surfaceReference {
-    cudaChannelFormatDesc channelDesc = {};
-    cudaSurfaceObject_t cudrv_object = 0;
-    cudaError_t (*cudrv_apply)(const surfaceReference &reference, cudaArray_t array) = nullptr;
-};
-
-/* The device's copy of a reference. Each GPU has its own and a reset clears it, so the object that
- * it names is never stale. The copy also waits for the kernels that may be reading that object. */
-template <class Reference>
-inline cudaError_t cudrv_read_reference(Reference &copy, const Reference &reference)
-{
-    const cudaError_t status =
-        cudaMemcpyFromSymbol(&copy, (const void *)&reference, sizeof copy, 0, cudaMemcpyDeviceToHost);
-    if (status == cudaErrorInvalidSymbol)
-        fputs("cudrv: this texture or surface is not in device memory\n"
-              "  cause: it was declared through a typedef, or is a copy of the one that kernels read\n"
-              "  fix:   bind the original, declared as texture<...>; or build with -DCUDRV_TEXREF\n",
-              stderr);
-    return status;
-}
-
-template <class Reference>
-inline cudaError_t cudrv_write_object(const Reference &reference, unsigned long long object)
-{
-    return cudaMemcpyToSymbol((const void *)&reference, &object, sizeof object,
-                              offsetof(Reference, cudrv_object), cudaMemcpyHostToDevice);
-}
-
 inline cudaError_t cudrv_resource_format(cudaChannelFormatDesc &format, const cudaResourceDesc &resource)
 {
     if (resource.resType == cudaResourceTypeLinear || resource.resType == cudaResourceTypePitch2D) {
@@ -147,13 +119,27 @@ inline cudaError_t cudrv_create_texture_object(cudaTextureObject_t &object, cons
     return cudaCreateTextureObject(&object, &resource, &sampler, nullptr);
 }
 
+/* Each GPU has its own copy of a reference and a reset clears it, so the object that the copy names
+ * is never stale. Reading it also waits for the kernels that may be using that object. */
+inline cudaError_t cudrv_read_device_copy(textureReference &copy, const textureReference &reference)
+{
+    const cudaError_t status =
+        cudaMemcpyFromSymbol(&copy, (const void *)&reference, sizeof copy, 0, cudaMemcpyDeviceToHost);
+    if (status == cudaErrorInvalidSymbol)
+        fputs("cudrv: this texture is not in device memory\n"
+              "  cause: it was declared through a typedef, or is a copy of the one that kernels read\n"
+              "  fix:   bind the original, declared as texture<...>; or build with -DCUDRV_TEXREF\n",
+              stderr);
+    return status;
+}
+
 inline cudaError_t cudrv_apply_texture(textureReference &reference, const cudaResourceDesc *resource)
 {
     if (reference.cudrv_apply)
         return reference.cudrv_apply(reference, resource);
 
     textureReference on_device;
-    if (cudaError_t status = cudrv_read_reference(on_device, reference))
+    if (cudaError_t status = cudrv_read_device_copy(on_device, reference))
         return status;
     reference.normalized.inherit(on_device.normalized);
     reference.filterMode.inherit(on_device.filterMode);
@@ -171,29 +157,11 @@ inline cudaError_t cudrv_apply_texture(textureReference &reference, const cudaRe
     cudaTextureObject_t object;
     if (cudaError_t status = cudrv_create_texture_object(object, reference, *resource))
         return status;
-    const cudaError_t status = cudrv_write_object(reference, object);
+    const cudaError_t status =
+        cudaMemcpyToSymbol((const void *)&reference, &object, sizeof object,
+                           offsetof(textureReference, cudrv_object), cudaMemcpyHostToDevice);
     if (const cudaTextureObject_t unused = status == cudaSuccess ? on_device.cudrv_object : object)
         cudaDestroyTextureObject(unused);
-    return status;
-}
-
-inline cudaError_t cudrv_apply_surface(const surfaceReference &reference, cudaArray_t array)
-{
-    if (reference.cudrv_apply)
-        return reference.cudrv_apply(reference, array);
-
-    surfaceReference on_device;
-    if (cudaError_t status = cudrv_read_reference(on_device, reference))
-        return status;
-    cudaResourceDesc resource = {};
-    resource.resType = cudaResourceTypeArray;
-    resource.res.array.array = array;
-    cudaSurfaceObject_t object;
-    if (cudaError_t status = cudaCreateSurfaceObject(&object, &resource))
-        return status;
-    const cudaError_t status = cudrv_write_object(reference, object);
-    if (const cudaSurfaceObject_t unused = status == cudaSuccess ? on_device.cudrv_object : object)
-        cudaDestroySurfaceObject(unused);
     return status;
 }
 

@@ -18,10 +18,10 @@
     __cudaRegisterFunction(module, address, name, __VA_ARGS__);                                              \
     CUDRV_RECORD(module, address, name, true)
 
-/* Where the runtime lacks these two, bridge/texref.h does their work. */
-#define CUDRV_RECORD_REFERENCE(function, module, address, name, ...) \
-    if (cudrv_runtime_binds_references) \
-        function(module, address, name, __VA_ARGS__); \
+/* Where the runtime lacks these two, bridge/driver_handle.h finds the reference later. */
+#define CUDRV_RECORD_REFERENCE(function, module, address, name, ...)                                         \
+    if (cudrv_runtime_binds_references)                                                                      \
+        function(module, address, name, __VA_ARGS__);                                                        \
     CUDRV_RECORD(module, address, (const char *)name, false)
 #define __cudaRegisterTexture(...) CUDRV_RECORD_REFERENCE(__cudaRegisterTexture, __VA_ARGS__)
 #define __cudaRegisterSurface(...) CUDRV_RECORD_REFERENCE(__cudaRegisterSurface, __VA_ARGS__)
