@@ -475,7 +475,7 @@ CUresult cudrv_function_launch(CUfunction function,
                                struct cudrv_dim3 block,
                                unsigned int shared_bytes,
                                CUstream stream,
-                               const struct cudrv_params *params);
+                               struct cudrv_params *params);
 
 /**
  * As `cudrv_function_launch`, with `count` arguments in an array, which may be NULL if that is 0.
@@ -571,6 +571,13 @@ void cudrv_params_free(struct cudrv_params *params);
  * Empties the list.
  */
 CUresult cudrv_params_clear(struct cudrv_params *params);
+
+/**
+ * Makes launches of `function` with this list faster, by sparing them the questions that tell
+ * whether the handle still means the same kernel. In return, bind again if its module ends other
+ * than by `cudrv_module_unload` or `cudrv_context_close`. The list still serves any other function.
+ */
+CUresult cudrv_params_bind(struct cudrv_params *params, CUfunction function);
 
 /**
  * Appends a device pointer.

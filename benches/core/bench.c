@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { MOST_ROUNDS = 3001, MOST_CONTENDERS = 5, BATCH = 100 };
+enum { MOST_ROUNDS = 3001, MOST_CONTENDERS = 8, BATCH = 100 };
 
 struct contender {
     const char *name;
@@ -17,7 +17,7 @@ void cudarc_launches(int count);
 
 static CUfunction four;
 static CUdeviceptr buffers[3];
-static cudrv_params *params;
+static cudrv_params *params, *bound, *unbound;
 static const char *file;
 
 static double now(void)
@@ -59,22 +59,27 @@ static double batch(void (*launches)(int), int pointer_checks)
     return (now() - start) / BATCH;
 }
 
-static double raw_launch(void)
+/* The least that a check of three pointers can cost: the driver's cheapest query for each. */
+static void queries_and_raw_launches(int count)
 {
-    return batch(raw_launches, 0);
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type;
+    void *answer = &type;
+    for (int i = 0; i < count; i++) {
+        for (size_t at = 0; at < COUNT(buffers); at++)
+            CUDRV_CHECK(cuPointerGetAttributes(1, &attribute, &answer, buffers[at]));
+        raw_launches(1);
+    }
 }
-static double our_launch(void)
-{
-    return batch(our_launches, 0);
-}
-static double our_launch_with_pointers(void)
-{
-    return batch(our_launches, 1);
-}
-static double cudarc_launch(void)
-{
-    return batch(cudarc_launches, 0);
-}
+
+/* clang-format off */
+static double raw_launch(void)     { return batch(raw_launches, 0); }
+static double bound_launch(void)   { params = bound; return batch(our_launches, 0); }
+static double unbound_launch(void) { params = unbound; return batch(our_launches, 0); }
+static double pointer_launch(void) { params = bound; return batch(our_launches, 1); }
+static double pointer_floor(void)  { return batch(queries_and_raw_launches, 0); }
+static double cudarc_launch(void)  { return batch(cudarc_launches, 0); }
+/* clang-format on */
 
 static double load(CUresult (*loader)(CUmodule *, const char *))
 {
@@ -151,8 +156,10 @@ int main(int argc, char **argv)
     const struct contender launches[] = {
         {"cuLaunchKernel", raw_launch, ""},
         {"the same again: the noise", raw_launch, ""},
-        {"pack, check and launch", our_launch, "target 1.02x, and no more than cudarc"},
-        {"the same with pointer checks", our_launch_with_pointers, "target 1.06x"},
+        {"pack, check and launch", bound_launch, "target 1.02x, and no more than cudarc"},
+        {"the same, the list not bound", unbound_launch, ""},
+        {"bound, with pointer checks", pointer_launch, "target 1.06x"},
+        {"three pointer queries, then raw", pointer_floor, ""},
         {"cudarc's launch_builder", cudarc_launch, ""},
     };
     const struct contender loads[] = {{"cuModuleLoad", raw_load, ""},
@@ -165,7 +172,9 @@ int main(int argc, char **argv)
     CUDRV_CHECK(cuDeviceGetName(name, sizeof name, 0));
     CUDRV_CHECK(cudrv_module_load(&module, "kernels/bench.fatbin"));
     CUDRV_CHECK(cudrv_module_get_function(module, "four", &four));
-    CUDRV_CHECK(cudrv_params_new(&params));
+    CUDRV_CHECK(cudrv_params_new(&unbound));
+    CUDRV_CHECK(cudrv_params_new(&bound));
+    CUDRV_CHECK(cudrv_params_bind(bound, four));
     for (size_t i = 0; i < COUNT(buffers); i++)
         CUDRV_CHECK(cuMemAlloc(&buffers[i], 4));
     printf("On %s\n", name);

@@ -111,6 +111,8 @@ int main(void)
     const char *files[] = {NULL, "kernels/api.ptx", "kernels/api.fatbin"};
     for (size_t i = 0; i < COUNT(files); i++) {
         set_up(files[i]);
+        if (i == 1)
+            CUDRV_CHECK(cudrv_params_bind(params, kernel("five")));
         signatures();
         types_without_mangling(files[i] != NULL);
         if (i < 2)

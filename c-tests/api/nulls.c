@@ -78,6 +78,8 @@ static void null_pointers(void)
     NULLED(cudrv_memcpy_dtod(out, 0, 4));
     NULLED(cudrv_params_new(NULL));
     NULLED(cudrv_params_clear(NULL));
+    NULLED(cudrv_params_bind(NULL, blur));
+    NULLED(cudrv_params_bind(params, NULL));
     NULLED(cudrv_params_push_pointer(NULL, 0));
     NULLED(cudrv_params_push_i8(NULL, 0));
     NULLED(cudrv_params_push_u8(NULL, 0));

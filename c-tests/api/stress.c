@@ -154,6 +154,29 @@ static void reused_handles(const char *name, int load_through_us, int unload_thr
     EXPECT(name, reuses > 0 && wrong == 0);
 }
 
+/* The list stays bound to a handle that has come to mean another kernel. */
+static void outlived_binding(void)
+{
+    CUfunction bound = NULL, function;
+    int reuses = 0, wrong = 0;
+    for (int i = 0; i < 200; i++) {
+        const char *ptx = twins[i % 2].ptx;
+        CUmodule reloaded;
+        CUDRV_CHECK(cudrv_module_load_data(&reloaded, ptx, strlen(ptx)));
+        CUDRV_CHECK(cudrv_module_get_function(reloaded, "k", &function));
+        reuses += function == bound;
+        begin();
+        cudrv_params_push_f32(params, 1);
+        wrong += (cudrv_function_launch(function, one, one, 0, NULL, params) == CUDA_SUCCESS) != i % 2;
+        if (i % 20 == 0)
+            CUDRV_CHECK(cudrv_params_bind(params, bound = function));
+        CUDRV_CHECK(cuCtxSynchronize());
+        CUDRV_CHECK(cudrv_module_unload(reloaded));
+    }
+    /* The real driver need not give the same handle twice in so few loads. */
+    EXPECT("a binding does not outlive its module", wrong == 0 && (reuses > 0 || !in_setting("stand-in")));
+}
+
 int main(void)
 {
     racing_threads();
@@ -162,6 +185,7 @@ int main(void)
     reused_handles("a reused handle, with plain calls alone", 0, 0);
     reused_handles("a reused handle, through cudrv", 1, 1);
     reused_handles("a reused handle, after a plain unload", 1, 0);
+    outlived_binding();
     /* We do not hear of these unloads, so a few hundred bytes stay for each of the last 4096. */
     cycles("plain unloads leave memory bounded", cuModuleUnload, 8 << 20);
     return tear_down();

@@ -12,7 +12,7 @@ use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_UNKNOWN};
 const LARGEST_BUFFER: u64 = 1 << 47;
 
 /// Runs `body`, and turns a panic into an error so that none unwinds into C.
-#[inline]
+#[inline(always)]
 pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(panicked(&*panic)))
 }

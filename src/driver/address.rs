@@ -1,9 +1,13 @@
 //! What an address points at, as far as the driver and the system can tell.
 
 use std::ffi::c_uint;
+use std::ops::Range;
 
 use super::device;
 use crate::raw::*;
+
+/// Where the driver puts the heap behind a kernel's `malloc`, of which it answers no questions.
+const DEVICE_HEAPS: Range<CUdeviceptr> = 1 << 33..1 << 40;
 
 /// An allocation, from some address within it.
 pub struct Extent {
@@ -90,12 +94,17 @@ pub fn classify(address: CUdeviceptr) -> Unusable {
 #[cold]
 pub fn unusable_in(stream: CUstream, address: CUdeviceptr) -> Option<Unusable> {
     let one_past_the_end = is_mapped(address.wrapping_sub(1));
-    if address == 0 || one_past_the_end || extent(address).is_some() || is_capturing(stream) {
+    if one_past_the_end
+        || DEVICE_HEAPS.contains(&address)
+        || extent(address).is_some()
+        || is_capturing(stream)
+    {
         return None;
     }
     let reads_host_memory = device::current_handle()
         .and_then(|device| device::attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS));
-    let may_be_host = || [address, address - 1].iter().any(|&at| host_can_read(at) != Some(false));
+    let may_be_host =
+        || [address, address.wrapping_sub(1)].iter().any(|&at| host_can_read(at) != Some(false));
     (reads_host_memory? == 0 || !may_be_host()).then(|| classify(address))
 }
 

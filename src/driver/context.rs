@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 
 use super::failure::check;
-use super::{device, lock};
+use super::{device, lock, registry};
 use crate::error::{Error, Result};
 use crate::raw::*;
 
@@ -63,6 +63,7 @@ pub fn close(context: CUcontext) -> Result<()> {
         check(cuDevicePrimaryCtxRelease_v2(device), "cuDevicePrimaryCtxRelease")?;
         // While others hold it, code in this thread may still rely on its being current.
         let _ = cuDevicePrimaryCtxGetState(device, &mut flags, &mut active);
+        registry::invalidate();
         if active == 0 && current == context {
             check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;
         }

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::image::names;
 use crate::params::Signature;
 use crate::raw::*;
-use crate::signature::Param;
+use crate::signature::{Class, Param};
 
 const MOST_CACHED: usize = 4096;
 
@@ -61,6 +61,7 @@ impl Queries {
 }
 
 /// What is known of a function.
+#[derive(Clone)]
 pub struct Kernel {
     /// Its name and, if [`Self::signature`] says so, its parameters.
     pub described: Arc<Signature>,
@@ -68,8 +69,8 @@ pub struct Kernel {
     symbol: CString,
     /// None before CUDA 12.4.
     queries: Option<Queries>,
-    /// Whether we loaded its module, and so hear of its end.
-    ours: bool,
+    /// Whether its name alone fixes the size of every parameter.
+    sized_by_name: bool,
     epoch: u64,
 }
 
@@ -136,16 +137,22 @@ impl Kernel {
         self.has_params.then_some(&self.described)
     }
 
+    /// Whether no module has been loaded or unloaded through us since it was read.
+    #[inline]
+    pub fn is_recent(&self) -> bool {
+        self.epoch == registry::epoch()
+    }
+
     /// # Safety
     /// `function` is alive.
     #[inline]
     unsafe fn holds(&self, function: CUfunction, count: Count) -> bool {
-        let Some(queries) = self.queries.filter(|_| self.epoch == registry::epoch()) else {
-            return self.epoch == registry::epoch();
+        let Some(queries) = self.queries.filter(|_| self.is_recent()) else {
+            return self.is_recent();
         };
         let params = &self.described.params;
-        // Each question costs 0.5% of a launch, and the last offset depends on all before it.
-        let first = if self.ours && count == Count::Trust { params.len().saturating_sub(1) } else { 0 };
+        // Each question costs about 1% of a launch, which needs no offsets.
+        let first = if self.sized_by_name && count == Count::Trust { params.len() } else { 0 };
         // SAFETY: the caller's contract.
         unsafe {
             queries.name(function) == Ok(&self.symbol)
@@ -176,7 +183,13 @@ impl Kernel {
             let kernels = &source.contents().kernels;
             Some(&kernels[kernels.binary_search_by(|kernel| (*kernel.name).cmp(&name)).ok()?].params)
         });
-        let params = placed.map(|placed| typed(placed, &name, in_image)).or_else(|| in_image.cloned());
+        let placed = placed.map(|mut placed| {
+            names::annotate(&name, &mut placed);
+            placed
+        });
+        let is_scalar = |param: &Param| matches!(param.class, Class::Integer | Class::Float | Class::Pointer);
+        let sized_by_name = placed.as_ref().is_some_and(|placed| placed.iter().all(is_scalar));
+        let params = placed.map(|placed| typed(placed, in_image)).or_else(|| in_image.cloned());
         let shown = if name.is_empty() { "a kernel of unknown name (...)" } else { &name };
         Ok(Self {
             has_params: params.is_some(),
@@ -184,7 +197,7 @@ impl Kernel {
                 name: names::demangle(&name).unwrap_or_else(|| shown.into()),
                 params: params.unwrap_or_default(),
             }),
-            ours: in_image.is_some(),
+            sized_by_name,
             symbol,
             queries,
             epoch,
@@ -192,16 +205,13 @@ impl Kernel {
     }
 }
 
-/// The driver's places, with the image's types if it agrees on the sizes, or else the mangled name's.
-fn typed(mut placed: Vec<Param>, symbol: &str, in_image: Option<&Vec<Param>>) -> Vec<Param> {
+/// The driver's places, with the image's types if it agrees on the sizes.
+fn typed(placed: Vec<Param>, in_image: Option<&Vec<Param>>) -> Vec<Param> {
     let size = |param: &Param| param.size;
-    match in_image.filter(|known| known.iter().map(size).eq(placed.iter().map(size))) {
-        Some(known) => placed.iter_mut().zip(known).for_each(|(param, known)| {
-            *param = Param { offset: param.offset, ..known.clone() };
-        }),
-        None => names::annotate(symbol, &mut placed),
-    }
-    placed
+    let Some(known) = in_image.filter(|known| known.iter().map(size).eq(placed.iter().map(size))) else {
+        return placed;
+    };
+    placed.iter().zip(known).map(|(param, known)| Param { offset: param.offset, ..known.clone() }).collect()
 }
 
 /// The module of a `CUfunction`; none for a `CUkernel`. Fails only where the driver is past use.

@@ -12,14 +12,18 @@ static KERNEL: Mutex<Option<Arc<Signature>>> = Mutex::new(None);
 static ADDRESS: AtomicUsize = AtomicUsize::new(0);
 
 /// Notes a launch that the driver accepted.
-#[inline]
+#[inline(always)]
 pub fn note(kernel: &Arc<Signature>) {
-    let address = Arc::as_ptr(kernel).addr();
-    if ADDRESS.load(Relaxed) != address {
-        let mut last = lock(&KERNEL);
-        *last = Some(Arc::clone(kernel));
-        ADDRESS.store(address, Relaxed);
+    if ADDRESS.load(Relaxed) != Arc::as_ptr(kernel).addr() {
+        replace(kernel);
     }
+}
+
+#[cold]
+fn replace(kernel: &Arc<Signature>) {
+    let mut last = lock(&KERNEL);
+    *last = Some(Arc::clone(kernel));
+    ADDRESS.store(Arc::as_ptr(kernel).addr(), Relaxed);
 }
 
 /// The kernel of the last launch in any thread.

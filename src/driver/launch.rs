@@ -15,6 +15,57 @@ use crate::raw::*;
 /// Argument arrays up to this length, their NULL included, stay on the stack.
 const ON_STACK: usize = 128;
 
+/// An argument list, and the function that the program has promised to keep loaded, if any.
+#[derive(Default)]
+pub struct List {
+    /// The arguments.
+    pub params: Params,
+    bound: Option<(usize, Kernel)>,
+}
+
+impl List {
+    /// Reads the function's signature once, so that launches of it need not ask the driver.
+    ///
+    /// # Safety
+    /// `function` is alive.
+    pub unsafe fn bind(&mut self, function: CUfunction) -> Result<()> {
+        // SAFETY: the caller's contract.
+        let kernel = unsafe { kernel::with(function, Count::Verify, |kernel| Ok(kernel.clone())) }?;
+        self.bound = Some((function.addr(), kernel));
+        Ok(())
+    }
+
+    /// Checks the arguments and launches `function`.
+    ///
+    /// # Safety
+    /// `function` and `stream` are alive.
+    #[inline(always)]
+    pub unsafe fn launch(&mut self, function: CUfunction, shape: &Shape, stream: CUstream) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match &self.bound {
+                Some((bound, kernel)) if *bound == function.addr() && kernel.is_recent() => {
+                    launch_as(kernel, function, shape, stream, self.params.args())
+                }
+                _ => self.launch_unbound(function, shape, stream),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::launch`].
+    #[inline(never)]
+    unsafe fn launch_unbound(&mut self, function: CUfunction, shape: &Shape, stream: CUstream) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if self.bound.as_ref().is_some_and(|(bound, _)| *bound == function.addr()) {
+                self.bind(function)?;
+            }
+            launch(function, shape, stream, self.params.args())
+        }
+    }
+}
+
 /// Checks `args` against the kernel's signature, and launches it.
 ///
 /// # Safety
@@ -26,36 +77,54 @@ pub unsafe fn launch<'a>(
     stream: CUstream,
     args: impl Args<'a>,
 ) -> Result<()> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        kernel::with(function, Count::Trust, |kernel| {
+            launch_as(kernel, function, shape, stream, args.clone())
+        })
+    }
+}
+
+/// Inlined whole: the driver's launch leaves our code and data out of the processor's first caches,
+/// so each line of either that we touch is felt.
+///
+/// # Safety
+/// `kernel` describes `function`, and that and `stream` are alive.
+#[inline(always)]
+unsafe fn launch_as<'a>(
+    kernel: &Kernel,
+    function: CUfunction,
+    shape: &Shape,
+    stream: CUstream,
+    args: impl Args<'a>,
+) -> Result<()> {
+    if let Some(signature) = kernel.signature() {
+        signature.check(args.clone())?;
+    }
+    if pointers::enabled() {
+        pointers::check(&kernel.described, args.clone(), stream)?;
+    }
     let (mut on_stack, mut on_heap) = ([const { MaybeUninit::uninit() }; ON_STACK], Vec::new());
-    let array: &mut [MaybeUninit<*mut c_void>] = if args.len() < ON_STACK {
+    let count = args.len();
+    let array: &mut [MaybeUninit<*mut c_void>] = if count < ON_STACK {
         &mut on_stack
     } else {
-        on_heap.resize(args.len() + 1, MaybeUninit::uninit());
-        &mut on_heap
+        on_heap.reserve_exact(count + 1);
+        on_heap.spare_capacity_mut()
     };
-    for (place, arg) in array.iter_mut().zip(args.clone()) {
+    for (place, arg) in array.iter_mut().zip(args) {
         place.write(arg.bytes.as_ptr().cast_mut().cast());
     }
-    array[args.len()].write(null_mut());
-    let checked = |kernel: &Kernel| {
-        if let Some(signature) = kernel.signature() {
-            signature.check(args.clone())?;
-        }
-        if pointers::enabled() {
-            pointers::check(&kernel.described, args.clone(), stream)?;
-        }
-        // SAFETY: the array points at one value of the right size for each parameter.
-        unsafe { submit(kernel, function, shape, stream, array.as_mut_ptr().cast(), null_mut()) }
-    };
-    // SAFETY: the caller's contract.
-    unsafe { kernel::with(function, Count::Trust, checked) }
+    array[count].write(null_mut());
+    // SAFETY: the array points at one value of the right size for each parameter.
+    unsafe { submit(kernel, function, shape, stream, array.as_mut_ptr().cast(), null_mut()) }
 }
 
 /// Calls `cuLaunchKernel`.
 ///
 /// # Safety
 /// As for that call.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn submit(
     kernel: &Kernel,
     function: CUfunction,
@@ -76,7 +145,7 @@ pub(super) unsafe fn submit(
 ///
 /// # Safety
 /// `function` is alive.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn launched(
     code: CUresult,
     call: &str,

@@ -44,9 +44,12 @@ fn latest_remarks(log: &str, thread: &str, code: CUresult, call: &str) -> Option
     if !mentions(call, function) {
         return None;
     }
+    // We have taken the driver's advice to ask for the JIT log already.
+    let texts = texts.map(|text| text.split(", to get more information").next().unwrap_or(text));
     let mut remarks: Vec<_> =
         texts.take_while(|text| !text.starts_with("Returning ")).map(printable).collect();
     remarks.reverse();
+    remarks.dedup();
     (!remarks.is_empty()).then(|| remarks.join("; "))
 }
 

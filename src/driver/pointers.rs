@@ -33,7 +33,7 @@ fn from_environment() -> bool {
 }
 
 /// Refuses the first pointer that a kernel in `stream` could not use.
-#[inline]
+#[inline(never)]
 pub fn check<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> Result<()> {
     for (index, arg) in args.enumerate() {
         let wanted = kernel.params.get(index).map(|param| param.class);
@@ -49,7 +49,10 @@ pub fn check<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> R
 
 #[cold]
 fn refuse_if_sure(kernel: &Signature, index: usize, address: CUdeviceptr, stream: CUstream) -> Result<()> {
-    let Some(unusable) = address::unusable_in(stream, address) else {
+    // The driver keeps no record of the addresses of device functions.
+    let type_name = kernel.params.get(index).and_then(|param| param.type_name.as_deref());
+    let is_code = type_name.is_some_and(|name| name.contains("(*)("));
+    let Some(unusable) = address::unusable_in(stream, address).filter(|_| !is_code) else {
         return Ok(());
     };
     let what = unusable.description();

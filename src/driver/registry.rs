@@ -92,10 +92,15 @@ pub fn epoch() -> u64 {
     EPOCH.load(Ordering::Acquire)
 }
 
+/// Starts a new epoch, and gives the number of the last.
+pub fn invalidate() -> u64 {
+    EPOCH.fetch_add(1, Ordering::AcqRel)
+}
+
 /// Notes a load. With no source, it only drops what a dead module left at this handle.
 pub fn loaded(module: CUmodule, source: Option<Source>) {
     let mut registry = lock(&REGISTRY);
-    let loaded_at = EPOCH.fetch_add(1, Ordering::AcqRel);
+    let loaded_at = invalidate();
     let source = source.map(|source| registry.share(source));
     registry.remove(module.addr());
     let Some(source) = source else { return };

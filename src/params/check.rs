@@ -24,7 +24,7 @@ impl Signature {
     }
 
     /// Refuses a wrong count, a wrong size, and a float where none is due or the reverse.
-    #[inline]
+    #[inline(always)]
     pub fn check<'a>(&self, args: impl Args<'a>) -> Result<()> {
         if args.len() != self.params.len() {
             return Err(self.wrong_count(args.len()));

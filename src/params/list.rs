@@ -1,18 +1,27 @@
 //! A reusable list of argument values.
 
-use std::ops::Range;
-
 use super::{Arg, Args, LARGEST_TOTAL, Signature};
 use crate::error::{Error, Result};
 use crate::raw::CUDA_ERROR_INVALID_VALUE;
 use crate::signature::Class;
 
+const WORD: usize = 8;
+
+/// One argument. Four fit a cache line, which matters: a launch evicts ours.
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    /// The value or, if that is larger, its offset in [`Params::large`].
+    word: [u8; WORD],
+    size: u32,
+    alignment_bits: u8,
+    class: Class,
+}
+
 /// Arguments in the order pushed. Clearing keeps the memory, so a launch loop allocates once.
 #[derive(Debug, Default)]
 pub struct Params {
-    /// The values at their natural alignment, with no padding after the last.
-    values: Vec<u8>,
-    slots: Vec<(Range<usize>, Class)>,
+    slots: Vec<Slot>,
+    large: Vec<u8>,
     packed: Vec<u8>,
 }
 
@@ -20,48 +29,61 @@ impl Params {
     /// Forgets every argument.
     #[inline]
     pub fn clear(&mut self) {
-        self.values.clear();
         self.slots.clear();
+        self.large.clear();
+    }
+
+    /// Appends a number if there is room for it already, and says whether there was.
+    #[inline(always)]
+    pub fn push_in_place<const SIZE: usize>(&mut self, value: [u8; SIZE], class: Class) -> bool {
+        let has_room = self.slots.len() < self.slots.capacity();
+        if has_room {
+            self.slots.push(Slot::new(&value, SIZE, SIZE, class));
+        }
+        has_room
     }
 
     /// Appends a copy of `value`. A refused value leaves the list as it was.
-    #[inline(always)]
     pub fn push(&mut self, value: &[u8], alignment: usize, class: Class) -> Result<()> {
         let position = self.slots.len() + 1;
         if value.is_empty() || !alignment.is_power_of_two() || alignment > LARGEST_TOTAL {
             return Err(malformed(position, value.len(), alignment));
         }
-        let start = self.values.len().next_multiple_of(alignment);
-        let end = start.saturating_add(value.len());
-        if end > LARGEST_TOTAL {
-            return Err(too_large(position, end));
+        let total = self.slots.len() * WORD + self.large.len() + value.len();
+        if total > LARGEST_TOTAL {
+            return Err(too_large(position, total));
         }
-        if start > self.values.len() {
-            self.values.resize(start, 0);
-        }
-        self.values.extend_from_slice(value);
-        self.slots.push((start..end, class));
+        let offset = (self.large.len() as u64).to_ne_bytes();
+        let word = if value.len() > WORD {
+            self.large.extend_from_slice(value);
+            &offset
+        } else {
+            value
+        };
+        self.slots.push(Slot::new(word, value.len(), alignment, class));
         Ok(())
     }
 
     /// The arguments.
-    #[inline]
+    #[inline(always)]
     pub fn args(&self) -> impl Args<'_> {
-        self.slots.iter().map(|(place, class)| Arg { bytes: &self.values[place.clone()], class: *class })
+        self.slots.iter().map(|slot| Arg { bytes: slot.value(&self.large), class: slot.class })
     }
 
     /// Lays out the parameter buffer for a kernel. The signature's offsets rule, because those of
     /// over-aligned structs depend on the GPU; without one, natural alignment has to do.
     pub fn pack(&mut self, signature: Option<&Signature>) -> Result<()> {
-        let Some(signature) = signature else {
-            self.packed.clone_from(&self.values);
-            return Ok(());
-        };
-        signature.check(self.args())?;
+        signature.map_or(Ok(()), |signature| signature.check(self.args()))?;
         self.packed.clear();
-        self.packed.resize(signature.size(), 0);
-        for (param, (place, _)) in signature.params.iter().zip(&self.slots) {
-            self.packed[param.offset..][..param.size].copy_from_slice(&self.values[place.clone()]);
+        for (index, slot) in self.slots.iter().enumerate() {
+            let natural = self.packed.len().next_multiple_of(1 << slot.alignment_bits);
+            let offset = signature.map_or(natural, |signature| signature.params[index].offset);
+            let (value, end) = (slot.value(&self.large), offset + slot.size as usize);
+            if end > LARGEST_TOTAL {
+                return Err(too_large(index + 1, end));
+            }
+            self.packed.resize(end.max(self.packed.len()), 0);
+            self.packed[offset..end].copy_from_slice(value);
         }
         Ok(())
     }
@@ -69,6 +91,21 @@ impl Params {
     /// What [`Self::pack`] last laid out.
     pub fn packed(&self) -> &[u8] {
         &self.packed
+    }
+}
+
+impl Slot {
+    #[inline(always)]
+    fn new(start_of_word: &[u8], size: usize, alignment: usize, class: Class) -> Self {
+        let mut word = [0; WORD];
+        word[..start_of_word.len()].copy_from_slice(start_of_word);
+        Self { word, size: size as u32, alignment_bits: alignment.ilog2() as u8, class }
+    }
+
+    #[inline(always)]
+    fn value<'a>(&'a self, large: &'a [u8]) -> &'a [u8] {
+        let size = self.size as usize;
+        self.word.get(..size).unwrap_or_else(|| &large[u64::from_ne_bytes(self.word) as usize..][..size])
     }
 }
 

@@ -184,7 +184,7 @@ pub unsafe extern "C" fn cudrv_params_check(
         image.with_listing(0, |listing| {
             let kernel = listing.contents.kernel(&name.to_string_lossy(), &image.label)?;
             Signature { name: printable(&kernel.demangled), params: kernel.params.clone() }
-                .check(params.0.args())
+                .check(params.0.params.args())
         })
     })
 }

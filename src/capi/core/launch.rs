@@ -5,7 +5,7 @@ use std::slice::from_raw_parts;
 
 use super::params::cudrv_params;
 use super::{export, handle};
-use crate::capi::boundary::{array, input};
+use crate::capi::boundary::{array, in_out};
 use crate::driver::limits::Shape;
 use crate::driver::{launch, pointers};
 use crate::error::{Error, Result};
@@ -52,12 +52,12 @@ pub unsafe extern "C" fn cudrv_function_launch(
     block: cudrv_dim3,
     shared_bytes: c_uint,
     stream: CUstream,
-    params: *const cudrv_params,
+    params: *mut cudrv_params,
 ) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe {
-        let args = input(params, "params")?.0.args();
-        launch::launch(handle(function, "function")?, &shape(grid, block, shared_bytes), stream, args)
+        let list = &mut in_out(params, "params")?.0;
+        list.launch(handle(function, "function")?, &shape(grid, block, shared_bytes), stream)
     })
 }
 

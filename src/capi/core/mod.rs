@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::raw::{CUDA_SUCCESS, CUresult};
 
 /// Runs the body of an export that can fail, and leaves its error for the thread to read.
-#[inline]
+#[inline(always)]
 fn export(body: impl FnOnce() -> Result<()>) -> CUresult {
     match boundary::guard(body) {
         Ok(()) => CUDA_SUCCESS,

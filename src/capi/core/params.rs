@@ -4,14 +4,14 @@ use std::ffi::c_void;
 
 use super::{export, free, handle};
 use crate::capi::boundary::{bytes, in_out, output};
+use crate::driver::launch::List;
 use crate::driver::{launch, legacy};
-use crate::params::Params;
-use crate::raw::{CUdeviceptr, CUfunction, CUresult};
+use crate::raw::{CUDA_SUCCESS, CUdeviceptr, CUfunction, CUresult};
 use crate::signature::Class;
 
 /// The arguments of a launch, in order. Reuse one: after the first launch it allocates no more.
 #[derive(Default)]
-pub struct cudrv_params(pub(super) Params);
+pub struct cudrv_params(pub(super) List);
 
 /// Makes an empty list.
 #[unsafe(no_mangle)]
@@ -34,7 +34,16 @@ pub unsafe extern "C" fn cudrv_params_free(params: *mut cudrv_params) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_clear(params: *mut cudrv_params) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { in_out(params, "params") }.map(|params| params.0.clear()))
+    export(|| unsafe { in_out(params, "params") }.map(|params| params.0.params.clear()))
+}
+
+/// Makes launches of `function` with this list faster, by sparing them the questions that tell
+/// whether the handle still means the same kernel. In return, bind again if its module ends other
+/// than by `cudrv_module_unload` or `cudrv_context_close`. The list still serves any other function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_params_bind(params: *mut cudrv_params, function: CUfunction) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { in_out(params, "params")?.0.bind(handle(function, "function")?) })
 }
 
 /// # Safety
@@ -42,7 +51,25 @@ pub unsafe extern "C" fn cudrv_params_clear(params: *mut cudrv_params) -> CUresu
 #[inline(always)]
 unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], class: Class) -> CUresult {
     // SAFETY: the caller's contract.
-    export(|| unsafe { in_out(params, "params") }?.0.push(&value, SIZE, class))
+    unsafe {
+        if params.as_mut().is_some_and(|params| params.0.params.push_in_place(value, class)) {
+            return CUDA_SUCCESS;
+        }
+        grow_and_push(params, value, class)
+    }
+}
+
+/// # Safety
+/// As for [`push`].
+#[cold]
+#[inline(never)]
+unsafe fn grow_and_push<const SIZE: usize>(
+    params: *mut cudrv_params,
+    value: [u8; SIZE],
+    class: Class,
+) -> CUresult {
+    // SAFETY: the caller's contract.
+    export(|| unsafe { in_out(params, "params") }?.0.params.push(&value, SIZE, class))
 }
 
 /// Appends a device pointer.
@@ -135,7 +162,7 @@ pub unsafe extern "C" fn cudrv_params_push_bytes(
 ) -> CUresult {
     // SAFETY: the header's contract.
     export(|| unsafe {
-        in_out(params, "params")?.0.push(bytes(value, size, "value")?, alignment, Class::Unknown)
+        in_out(params, "params")?.0.params.push(bytes(value, size, "value")?, alignment, Class::Unknown)
     })
 }
 
@@ -151,7 +178,7 @@ pub unsafe extern "C" fn cudrv_params_pack(
     // SAFETY: the header's contract.
     export(|| unsafe {
         let (buffer, size) = (output(buffer, "buffer")?, output(size, "size")?);
-        let packed = launch::pack(&mut in_out(params, "params")?.0, handle(function, "function")?)?;
+        let packed = launch::pack(&mut in_out(params, "params")?.0.params, handle(function, "function")?)?;
         buffer.write(packed.as_ptr().cast_mut().cast());
         size.write(packed.len());
         Ok(())
@@ -163,5 +190,7 @@ pub unsafe extern "C" fn cudrv_params_pack(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_apply(params: *mut cudrv_params, function: CUfunction) -> CUresult {
     // SAFETY: the header's contract.
-    export(|| unsafe { legacy::apply(&mut in_out(params, "params")?.0, handle(function, "function")?) })
+    export(|| unsafe {
+        legacy::apply(&mut in_out(params, "params")?.0.params, handle(function, "function")?)
+    })
 }
