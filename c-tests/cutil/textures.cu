@@ -229,7 +229,10 @@ static void after_reset()
     EXPECT("textures bind again after a reset", results_are({5, 3}));
 }
 
-#ifdef CUDRV_TEXREF
+#ifndef CUDRV_TEXREF
+/* The default route leaves cuda.h out, so a program may declare the driver itself. */
+typedef int CUresult;
+#else
 /* What the default route cannot compile. */
 typedef texture<float> Table;
 Table table;

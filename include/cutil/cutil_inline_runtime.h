@@ -54,6 +54,15 @@ static __inline__ void cudrv_check_code(int code, int success, int exit_status, 
 #define FPRINTF(arguments) fprintf arguments
 #endif
 
+#ifdef CUFFT_VERSION
+/* cuFFT dropped this call with every layout but FFTW's padding, which is mode 1. */
+CUDRV_HELPER cufftResult cufftSetCompatibilityMode(cufftHandle plan, int mode)
+{
+    (void)plan;
+    return mode == 1 ? CUFFT_SUCCESS : CUFFT_NOT_SUPPORTED;
+}
+#endif
+
 CUDRV_HELPER void cutilCudaCheckCtxLost(const char *message, const char *file, int line)
 {
     cudrv_check_runtime(cudaGetLastError(), message, file, line);

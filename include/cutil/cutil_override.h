@@ -11,10 +11,21 @@
 #if defined(__cplusplus) && __has_include(<driver_types.h>)
 #include "cutil_inline.h"
 
-/* The guard of SDK 2 and 3.0, and the two names that forks of that header added. */
+/* The guard of SDK 2 and 3.0. */
 #define _CUTIL_INLINE_FUNCTIONS_H_
-#define cudaSafeCall cutilSafeCall
-#define cudaCheckMsg cutilCheckMsg
+
+/* What forks of that header added. Not macros, since other programs define these themselves. */
+CUDRV_HELPER void cudaSafeCall(cudaError_t status, const char *file = __builtin_FILE(),
+                               int line = __builtin_LINE())
+{
+    cudrv_check_runtime(status, "cudaSafeCall", file, line);
+}
+
+CUDRV_HELPER void cudaCheckMsg(const char *message, const char *file = __builtin_FILE(),
+                               int line = __builtin_LINE())
+{
+    cudrv_check_runtime(cudaGetLastError(), message, file, line);
+}
 #endif
 
 #endif

@@ -83,7 +83,7 @@ cudrv_libs = $(addprefix -L,$(cudrv_library_folders) $(wildcard $(LIBDIR))) \
     $(addprefix -Xlinker -rpath=,$(cudrv_library_folders)) $(LIB) \
     $(call cudrv_if,USECUFFT,-lcufft) $(call cudrv_if,USECUBLAS,-lcublas) $(call cudrv_if,USECURAND,-lcurand) \
     $(call cudrv_if,USECUSPARSE,-lcusparse) $(call cudrv_if,USECUDPP,-lcudpp) \
-    $(call cudrv_if,USEGLLIB,-lGLEW -lGLU -lGL) $(call cudrv_if,USEGLUT,-lglut) \
+    $(call cudrv_if,USEGLLIB,-lGLEW -lGLU -lGL -lX11) $(call cudrv_if,USEGLUT,-lglut) \
     $(if $(cudrv_library_folders),-lcudart_static) \
     $(filter-out $(call cudrv_if,USECUDADYNLIB,-lcuda),$(CUDRV_LIBS))
 

@@ -4,11 +4,6 @@
 
 #include "driver_handle.h"
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1444
-
 extern "C++" {
 
 struct surfaceReference {
@@ -25,9 +20,9 @@ static inline cudaError_t cudaBindSurfaceToArray(const surfaceReference *referen
 {
     if (!reference)
         return cudaErrorInvalidSurface;
-    CUsurfref surfref;
-    CUDRV_TRY(cudrv_find_reference(surfref, reference, cuModuleGetSurfRef));
-    return surfref ? (cudaError_t)cuSurfRefSetArray(surfref, (CUarray)array, 0) : cudaSuccess;
+    void *surfref;
+    CUDRV_TRY(cudrv_find_reference(surfref, reference, cudrv_get_surfref));
+    return surfref ? (cudaError_t)cudrv_set_surfref(surfref, array, 0) : cudaSuccess;
 }
 
 static inline cudaError_t cudaBindSurfaceToArray(const surfaceReference &reference, cudaArray_const_t array,
@@ -84,8 +79,5 @@ CUDRV_SURFACE_ACCESS(CubemapLayered, (int x, int y, int face), x, y, face)
 #undef CUDRV_SURFACE_PARAMETERS
 #undef CUDRV_LIST
 }
-
-#pragma nv_diagnostic pop
-#pragma GCC diagnostic pop
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef CUDRV_BRIDGE_TEXREF_H
 #define CUDRV_BRIDGE_TEXREF_H
 
+#include <cuda.h>
+
 #include "driver_handle.h"
 #include "texture_reference.h"
 
