@@ -4,6 +4,35 @@ use std::io::Read;
 
 use ruzstd::decoding::StreamingDecoder;
 
+use crate::error::Error;
+use crate::raw::CUDA_ERROR_INVALID_IMAGE;
+
+/// How far packed bytes may unpack.
+pub(super) struct Limit {
+    /// What any input may reach: a cubin with a large array of zeros packs to almost nothing.
+    floor: u64,
+    ceiling: u64,
+}
+
+impl Limit {
+    pub const ENTRY: Self = Self { floor: 256 << 20, ceiling: 1 << 30 };
+    /// For all the entries, which are unpacked one after another.
+    pub const WHOLE_FATBIN: Self = Self { floor: 1 << 30, ceiling: 8 << 30 };
+
+    pub fn check(&self, packed: usize, unpacked: u64, label: &str) -> Result<(), Error> {
+        const MOST_GROWTH: u64 = 1000;
+        let limit = (packed as u64 * MOST_GROWTH).clamp(self.floor, self.ceiling);
+        if unpacked <= limit {
+            return Ok(());
+        }
+        Err(Error::new(
+            CUDA_ERROR_INVALID_IMAGE,
+            format!("{label} claims that {packed} bytes unpack to {unpacked}, over the limit of {limit}"),
+            "build it again if it is damaged; else build it with nvcc --no-compress, or split it",
+        ))
+    }
+}
+
 /// How a piece of code is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {

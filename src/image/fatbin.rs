@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
+use super::compression::Limit;
 use super::cubin::{self, Cubin};
 use super::ptx::Ptx;
 use super::{
     Arch, Code, Compression, Contents, Kind, PtxVersion, Scope, begins_like, damaged, truncated, u16_at,
     u32_at, u64_at,
 };
-use crate::error::{Error, Result};
-use crate::raw::CUDA_ERROR_INVALID_IMAGE;
+use crate::error::Result;
 
 const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
 const VERSION: u16 = 1;
@@ -25,11 +25,6 @@ const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
 const FLAG_EXACT: u64 = 0x10_0000;
 const FLAG_FAMILY: u64 = 0x20_0000;
-
-/// The most that one entry may unpack to, in bytes.
-const MAX_ENTRY_SIZE: u64 = 1 << 30;
-/// The most that is unpacked, one entry after another, to list a whole fatbin.
-const MAX_TOTAL_SIZE: u64 = 8 << 30;
 
 pub(super) fn is_fatbin(bytes: &[u8]) -> bool {
     begins_like(bytes, &MAGIC)
@@ -145,7 +140,7 @@ impl<'a> Fatbin<'a> {
     fn contents_of_all(&self, label: &str) -> Result<Contents> {
         let readable = || self.entries().filter(|entry| !entry.code.is_opaque());
         let total = readable().fold(0, |total, entry| entry.size().saturating_add(total));
-        within_limit(total, MAX_TOTAL_SIZE, label)?;
+        Limit::WHOLE_FATBIN.check(self.body.unwrap_or_default().len(), total, label)?;
         let of_kind = |kind| readable().filter(move |entry| entry.code.kind == kind);
         let [mut cubins, mut ptx] = [Contents::empty(), Contents::empty()];
         for (all, kind) in [(&mut cubins, Kind::Cubin), (&mut ptx, Kind::Ptx)] {
@@ -227,7 +222,7 @@ impl<'a> Entry<'a> {
             return Ok(self.stored.into());
         }
         let label = self.label(fatbin);
-        within_limit(self.size(), MAX_ENTRY_SIZE, &label)?;
+        Limit::ENTRY.check(self.stored.len(), self.size(), &label)?;
         // What is stored is padded to eight bytes.
         let packed = self.stored.get(..u32_at(self.header, 16) as usize);
         let packed = packed.unwrap_or(self.stored);
@@ -248,15 +243,4 @@ impl<'a> Entry<'a> {
             _ => Err(mislabelled()),
         }
     }
-}
-
-fn within_limit(size: u64, limit: u64, label: &str) -> Result<()> {
-    if size <= limit {
-        return Ok(());
-    }
-    Err(Error::new(
-        CUDA_ERROR_INVALID_IMAGE,
-        format!("{label} claims to unpack to {size} bytes, over the limit of {limit}"),
-        "build it again if it is damaged; split a real module into several",
-    ))
 }

@@ -63,8 +63,9 @@ fn false_sizes_are_refused_before_memory_is_taken() {
     // One block that repeats a byte 128 Ki times.
     let zstd = b"\x28\xb5\x2f\xfd\0\x58\x03\0\x10x";
     assert_says!(list(&container(2, ZSTD, 1 << 40, zstd)), 200, 1_u64 << 40, "limit");
-    assert_says!(list(&container(2, ZSTD, 2 << 30, zstd)), 200, "sm_90 cubin entry of k", 1 << 30);
-    for claimed in [100, 1 << 30] {
+    assert_says!(list(&container(2, ZSTD, 1 << 30, zstd)), 200, "sm_90 cubin entry of k", 256 << 20);
+    assert_says!(list(&container(2, ZSTD, 1500 << 20, &vec![0; 2 << 20])), 200, "entry", 1 << 30);
+    for claimed in [100, 256 << 20] {
         assert_says!(list(&container(2, ZSTD, claimed, zstd)), 200, "do not unpack", claimed);
         assert_says!(list(&container(2, LZ4, claimed, b"\x10x")), 200, "do not unpack", claimed);
     }
