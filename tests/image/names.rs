@@ -67,6 +67,14 @@ fn a_symbol_that_does_not_demangle_is_still_found_by_its_name() {
 }
 
 #[test]
+fn a_kernel_may_be_named_like_a_qualifier_or_a_typedef() {
+    let symbols = ["_Z8restrictPf", "_Z4half6__half"];
+    let found = ["restrict", "restrict(float *restrict)", "half(half)"]
+        .map(|name| resolve(name, symbols, "kernel", "k"));
+    assert_eq!(found, [Ok(0), Ok(0), Ok(1)]);
+}
+
+#[test]
 fn a_near_miss_is_never_taken() {
     for wanted in
         ["lur", "s::blur", "other::blur", "blur<float>", "blur(int*)", "scale<double>", "lit<44>", "", "::"]

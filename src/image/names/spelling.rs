@@ -1,8 +1,7 @@
 //! One spelling for the many ways of writing a C++ name.
 
-/// Words that say nothing about which function is meant.
-const NOISE: [&str; 8] =
-    ["struct", "class", "enum", "typename", "restrict", "__restrict", "__restrict__", "__global__"];
+/// Words that say nothing about which type is meant.
+const NOISE: [&str; 7] = ["struct", "class", "enum", "typename", "restrict", "__restrict", "__restrict__"];
 
 /// The words from which integer types are made.
 const INTEGER_WORDS: [&str; 6] = ["unsigned", "signed", "short", "long", "char", "int"];
@@ -35,6 +34,8 @@ pub(super) fn canonical(name: &str) -> String {
     // For each open bracket, whether a leading `const` waits for the end of its type.
     let mut const_waits = vec![false];
     while let Some(token) = tokens.next() {
+        // Outside brackets, `restrict` or `half` is the kernel's own name.
+        let in_brackets = const_waits.len() > 1;
         let starts_type = text.is_empty() || text.ends_with(['(', '<', ',']);
         if matches!(token, "*" | "&" | "," | ")" | ">") && const_waits.last() == Some(&true) {
             const_waits.pop();
@@ -47,7 +48,8 @@ pub(super) fn canonical(name: &str) -> String {
                 const_waits.push(true);
             }
             "::" if starts_type => {}
-            _ if NOISE.contains(&token) => {}
+            "__global__" => {}
+            _ if in_brackets && NOISE.contains(&token) => {}
             // nvcc's namespace for a file's static symbols.
             _ if token.starts_with("_INTERNAL_") && tokens.next_if_eq(&"::").is_some() => {}
             _ if INTEGER_WORDS.contains(&token) => {
@@ -72,7 +74,7 @@ pub(super) fn canonical(name: &str) -> String {
                 const_waits.pop();
                 text.push_str(token);
             }
-            _ => match TYPEDEFS.iter().find(|(alias, _)| *alias == token) {
+            _ => match TYPEDEFS.iter().find(|(alias, _)| in_brackets && *alias == token) {
                 Some((_, meaning)) => {
                     text.truncate(text.strip_suffix("std::").unwrap_or(&text).len());
                     push(&mut text, meaning);
