@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{names, some_of};
 use crate::error::{Error, Result};
-use crate::raw::CUresult;
+use crate::raw::{CUDA_ERROR_INVALID_IMAGE, CUresult};
 use crate::signature::{Class, Param};
 
 /// An entry point.
@@ -41,6 +41,8 @@ pub struct Contents {
     /// Those of them without which the driver refuses a kernel. It overlooks the ones
     /// that no kernel of a cubin reaches, and gives PTX its own copy of a variable.
     pub needed: Vec<String>,
+    /// Whether it is machine code that has not been linked.
+    pub relocatable: bool,
     /// False when a part that we cannot read may hold more.
     pub complete: bool,
 }
@@ -82,6 +84,17 @@ impl Contents {
         ))
     }
 
+    /// Why the driver answers 200 for a kernel of a module that it loaded, if we can tell.
+    pub fn unlinked_error(&self, label: &str) -> Option<Error> {
+        self.relocatable.then(|| {
+            Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} is relocatable code, and until it is linked the driver refuses a kernel that uses a variable or a string"),
+                "link it with nvcc -dlink -cubin or cuLinkAddData, or build it without -rdc=true and -dc",
+            )
+        })
+    }
+
     /// Nothing so far, and nothing missed.
     pub(super) fn empty() -> Self {
         Self { complete: true, ..Self::default() }
@@ -117,6 +130,7 @@ impl Contents {
         self.globals.extend(other.globals);
         self.unresolved.extend(other.unresolved);
         self.needed.extend(other.needed);
+        self.relocatable |= other.relocatable;
         self.complete &= other.complete;
     }
 

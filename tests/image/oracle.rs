@@ -129,7 +129,9 @@ fn relocatable_debug_and_cuda_12_builds_list_them_too() {
     ] {
         if toolkit(piece).is_some() {
             let file = make(name, piece, &format!("nvcc -w {flags} -o"), Some(&data("kernels.cu")));
-            assert_holds_kernels_cu(&contents(&read(file), None));
+            let found = contents(&read(file), None);
+            assert_holds_kernels_cu(&found);
+            assert_eq!(found.unlinked_error("k").is_some(), flags.contains("-rdc"));
         }
     }
 }

@@ -64,6 +64,7 @@ impl Report {
             if !self.contents.complete {
                 lines.push("part of it is in a form that cudrv does not read, and may hold more".into());
             }
+            lines.extend(self.contents.unlinked_error("it").map(|caveat| caveat.cause));
             if kind == Kind::Ptx && !self.tried {
                 lines.push("its instructions were not checked; ptxas or a driver does that".into());
             }
@@ -85,7 +86,7 @@ impl Report {
     }
 
     pub fn json(&self) -> String {
-        let Contents { kernels, globals, unresolved, complete, .. } = &self.contents;
+        let Contents { kernels, globals, unresolved, relocatable, complete, .. } = &self.contents;
         let object = json!({
             "file": self.file,
             "kind": self.kind.map(Kind::name),
@@ -111,6 +112,7 @@ impl Report {
                 "size": global.size,
             })),
             "unresolved": unresolved,
+            "relocatable": relocatable,
             "complete": complete,
             "arch": self.target.sm.map(|sm| format!("sm_{sm}")),
             "cuda": self.target.cuda.map(|cuda| CudaVersion(cuda).to_string()),

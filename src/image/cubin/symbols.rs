@@ -42,7 +42,7 @@ impl Reader<'_> {
     }
 
     fn contents(&self) -> Result<Contents> {
-        let Cubin { bytes, sections, .. } = self.cubin;
+        let Cubin { bytes, header, sections } = self.cubin;
         let mut info_of = HashMap::new();
         let mut data_sections = HashSet::new();
         for (index, section) in sections.enumerate() {
@@ -57,7 +57,7 @@ impl Reader<'_> {
             }
         }
 
-        let mut contents = Contents::empty();
+        let mut contents = Contents { relocatable: header.e_type(LE) == elf::ET_REL, ..Contents::empty() };
         let (mut externs, mut loaded) = (Vec::new(), Vec::from_iter(data_sections.iter().copied()));
         for (index, symbol) in self.symbols.enumerate() {
             let is_variable = matches!(symbol.st_type(), elf::STT_OBJECT | STT_CUDA_OBJECT);
@@ -67,7 +67,8 @@ impl Reader<'_> {
             let name = self.spend(self.symbols.symbol_name(LE, symbol)?)?;
             let section = self.symbols.symbol_section(LE, symbol, index)?;
             if symbol.is_undefined(LE) {
-                externs.extend(self.awaits_linking(symbol).then_some((index, name)));
+                // What a linker left undefined is the driver's to supply.
+                externs.extend((contents.relocatable && awaits_linking(symbol)).then_some((index, name)));
             } else if is_variable {
                 if section.is_none_or(|section| data_sections.contains(&section)) {
                     contents.add_global(name, symbol.st_size(LE) as usize);
@@ -86,13 +87,6 @@ impl Reader<'_> {
             externs.iter().for_each(|(index, name)| contents.add_extern(name, needed.contains(index)));
         }
         Ok(contents)
-    }
-
-    /// What a linker left undefined is the driver's to supply, and so is dynamic shared memory.
-    fn awaits_linking(&self, symbol: &Sym64<LE>) -> bool {
-        self.cubin.header.e_type(LE) == elf::ET_REL
-            && symbol.st_bind() == elf::STB_GLOBAL
-            && symbol.st_other().0 & STO_CUDA_SPACE != STO_CUDA_SHARED
     }
 
     /// The symbols that these sections refer to, directly or through others.
@@ -120,4 +114,9 @@ impl Reader<'_> {
         }
         Ok(reached)
     }
+}
+
+/// Weak symbols and dynamic shared memory need no definition.
+fn awaits_linking(symbol: &Sym64<LE>) -> bool {
+    symbol.st_bind() == elf::STB_GLOBAL && symbol.st_other().0 & STO_CUDA_SPACE != STO_CUDA_SHARED
 }
