@@ -67,15 +67,16 @@ impl Header {
     }
 
     fn render(&self) -> Option<String> {
-        let mut config = Config::default();
-        config.language = Language::C;
-        config.cpp_compat = true;
-        config.no_includes = true;
-        config.usize_is_size_t = true;
-        config.line_length = 110;
-        config.tab_width = 4;
-        config.style = cbindgen::Style::Both;
-        config.documentation_style = DocumentationStyle::Doxy;
+        let mut config = Config {
+            language: Language::C,
+            cpp_compat: true,
+            no_includes: true,
+            usize_is_size_t: true,
+            line_length: 110,
+            tab_width: 4,
+            documentation_style: DocumentationStyle::Doxy,
+            ..Config::default()
+        };
         // No prototype names this enum: its values are or-ed into an int.
         config.export.include.push("LOGMODES".into());
         let builder = Builder::new().with_config(config).with_src(cargo::package_dir().join(self.source));

@@ -22,6 +22,10 @@
 //! [`loader`] says whether the driver and its functions are there, and [`per_thread`] is the API
 //! with the per-thread default stream.
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 mod raw;
 pub use raw::*;
 

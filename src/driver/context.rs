@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
-use super::failure::check;
+use super::failure::{check, check_with};
 use super::{device, lock, registry};
 use crate::error::{Error, Result};
 use crate::raw::*;
@@ -25,7 +25,14 @@ pub fn open(ordinal: c_int) -> Result<CUcontext> {
     let mut context = null_mut();
     // SAFETY: the output is a live local, and the handles are the driver's own.
     unsafe {
-        check(cuDevicePrimaryCtxRetain(&mut context, device), "cuDevicePrimaryCtxRetain")?;
+        let code = cuDevicePrimaryCtxRetain(&mut context, device);
+        check_with(code, "cuDevicePrimaryCtxRetain", || {
+            // The driver's code for this is "unknown".
+            let mode = device::attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)?;
+            let cause = format!("device {ordinal} is in the compute mode that prohibits contexts");
+            let fix = "pick another device, or have an administrator run nvidia-smi -c DEFAULT";
+            (mode == CU_COMPUTEMODE_PROHIBITED.0).then(|| Error::new(code, cause, fix))
+        })?;
         if let Err(error) = check(cuCtxSetCurrent(context), "cuCtxSetCurrent") {
             let _ = cuDevicePrimaryCtxRelease_v2(device);
             return Err(error);
@@ -57,13 +64,15 @@ pub fn close(context: CUcontext) -> Result<()> {
         entry.count -= 1;
         entry.device
     };
-    let (mut flags, mut active) = (0, 1);
+    let (mut flags, mut active, began) = (0, 1, registry::epoch());
     // SAFETY: we hold a reference to this primary context, and the outputs are live locals.
     unsafe {
         check(cuDevicePrimaryCtxRelease_v2(device), "cuDevicePrimaryCtxRelease")?;
-        // While others hold it, code in this thread may still rely on its being current.
         let _ = cuDevicePrimaryCtxGetState(device, &mut flags, &mut active);
-        registry::invalidate();
+        if active == 0 {
+            registry::closed(context, began);
+        }
+        // While others hold it, code in this thread may still rely on its being current.
         if active == 0 && current == context {
             check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;
         }

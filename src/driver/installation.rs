@@ -17,10 +17,13 @@ pub fn version() -> Result<u32> {
 /// The cause of a code that speaks of the installation. `meaning` is what the code means in general.
 pub(super) fn trouble(code: CUresult, meaning: &str) -> Option<String> {
     let detail = match code {
-        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED => match loader::load() {
-            Err(why) => return Some(format!("no NVIDIA driver was found: {}", printable(why.reason()))),
-            Ok(()) => None,
-        },
+        // A driver that is loaded has reasons of its own to give this code.
+        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED => {
+            return Some(format!(
+                "no NVIDIA driver was found: {}",
+                printable(loader::load().err()?.reason())
+            ));
+        }
         CUDA_ERROR_NO_DEVICE => std::env::var_os("CUDA_VISIBLE_DEVICES")
             .map(|list| format!("CUDA_VISIBLE_DEVICES is \"{}\"", printable(list.as_encoded_bytes()))),
         CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => {
@@ -41,6 +44,7 @@ pub(super) fn lacks(name: &str) -> String {
     // SAFETY: the output is a live local.
     let _ = unsafe { cuDriverGetVersion(&mut ours) };
     let needs = match symbol::first_version(name) {
+        Some(first) if first <= ours as u32 => "it is left out on this platform".into(),
         Some(first) => format!("it needs CUDA {}", dotted(first)),
         None => "no cuda.h that cudrv knows has it either".into(),
     };

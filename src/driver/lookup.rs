@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 
-use super::failure::check;
+use super::failure::{check, check_with};
 use super::{entry, registry};
 use crate::error::{Error, Result, printable};
 use crate::image::names;
@@ -16,21 +16,31 @@ const UNKNOWN_MODULE: &str = "the module";
 /// # Safety
 /// `module` is loaded.
 pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
-    let get = |symbol: &CStr| {
+    let get = |symbol: &CStr| -> Result<_> {
         let mut function = null_mut();
         // SAFETY: the output is a live local, and the caller's contract covers the module.
         let code = unsafe { cuModuleGetFunction(&mut function, module, symbol.as_ptr()) };
         if code == CUDA_ERROR_NOT_FOUND {
             return Ok(None);
         }
-        check(code, "cuModuleGetFunction")?;
+        check_with(code, "cuModuleGetFunction", || {
+            // A kernel's code is loaded only now.
+            let cause = format!(
+                "the driver found {}, but cannot load its code",
+                names::describe(&symbol.to_string_lossy())
+            );
+            let fix = "if it was compiled with -rdc or -dc, link it first: nvcc -dlink -cubin";
+            (code == CUDA_ERROR_INVALID_IMAGE).then(|| Error::new(code, cause, fix))
+        })?;
         let symbol = symbol.to_string_lossy().into_owned();
         registry::with_notes(module, function, |notes| notes.symbol = Some(symbol));
         Ok(Some(function))
     };
-    if let Some(function) = get(name)? {
-        return Ok(function);
-    }
+    let exact = match get(name) {
+        Ok(Some(function)) => return Ok(function),
+        Err(error) if error.code != CUDA_ERROR_INVALID_IMAGE => return Err(error),
+        other => other,
+    };
     let source = registry::source(module);
     let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
     let contents = || source.as_ref().map(|source| source.contents());
@@ -40,7 +50,7 @@ pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
         let kernels = &contents().filter(|found| found.complete)?.kernels;
         Some(kernels.iter().map(|kernel| kernel.name.clone()).collect())
     });
-    by_source_name(name, symbols, "kernel", label, get).map_err(|error| {
+    exact.and_then(|_| by_source_name(name, symbols, "kernel", label, get)).map_err(|error| {
         // The driver loads a cubin with an unresolved extern, then hides the kernels that use it.
         let hidden = contents().filter(|found| found.kernel(&name.to_string_lossy(), label).is_ok());
         hidden.and_then(|found| found.check_linked(error.code, label).err()).unwrap_or(error)

@@ -57,13 +57,11 @@ pub(super) fn loaded(code: CUresult, module: CUmodule, image: Option<&Image>, lo
 /// # Safety
 /// `module` is loaded.
 pub unsafe fn unload(module: CUmodule) -> Result<()> {
-    // SAFETY: the output is a live temporary, and the caller's contract covers the module.
-    unsafe {
-        if cuCtxGetCurrent(&mut null_mut()) == CUDA_SUCCESS {
-            registry::unloading(module);
-        }
-        check(cuModuleUnload(module), "cuModuleUnload")
-    }
+    let began = registry::epoch();
+    // SAFETY: the caller's contract.
+    check(unsafe { cuModuleUnload(module) }, "cuModuleUnload")?;
+    registry::unloaded(module, began);
+    Ok(())
 }
 
 /// The driver decides what loads; our own reading of the image only explains its refusal.

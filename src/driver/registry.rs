@@ -4,13 +4,14 @@
 //! is a cache: it is bounded, and its readers compare it with the driver where they can.
 
 use std::collections::BTreeMap;
+use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::lock;
 use crate::image::{Contents, Image};
 use crate::params::Staged;
-use crate::raw::{CUfunction, CUmodule};
+use crate::raw::{CUcontext, CUfunction, CUmodule, cuCtxGetCurrent};
 
 const MOST_MODULES: usize = 4096;
 const MOST_BYTES: usize = 256 << 20;
@@ -54,6 +55,7 @@ pub struct Notes {
 
 struct Module {
     loaded_at: u64,
+    context: usize,
     source: Arc<Source>,
     functions: BTreeMap<usize, Notes>,
 }
@@ -93,14 +95,18 @@ pub fn epoch() -> u64 {
 }
 
 /// Starts a new epoch, and gives the number of the last.
-pub fn invalidate() -> u64 {
+fn next_epoch() -> u64 {
     EPOCH.fetch_add(1, Ordering::AcqRel)
 }
 
-/// Notes a load. With no source, it only drops what a dead module left at this handle.
+/// Notes a load into this thread's context. With no source, it only drops what a dead module left
+/// at this handle.
 pub fn loaded(module: CUmodule, source: Option<Source>) {
+    let mut context = null_mut();
+    // SAFETY: the output is a live local.
+    let _ = unsafe { cuCtxGetCurrent(&mut context) };
     let mut registry = lock(&REGISTRY);
-    let loaded_at = invalidate();
+    let loaded_at = next_epoch();
     let source = source.map(|source| registry.share(source));
     registry.remove(module.addr());
     let Some(source) = source else { return };
@@ -110,12 +116,27 @@ pub fn loaded(module: CUmodule, source: Option<Source>) {
     }
     registry.bytes += source.bytes.len();
     registry.by_age.insert(loaded_at, module.addr());
-    registry.modules.insert(module.addr(), Module { loaded_at, source, functions: BTreeMap::new() });
+    let entry = Module { loaded_at, context: context.addr(), source, functions: BTreeMap::new() };
+    registry.modules.insert(module.addr(), entry);
 }
 
-/// Notes an unload. Call it first: once the driver frees the handle, another thread may be given it.
-pub fn unloading(module: CUmodule) {
-    loaded(module, None);
+/// Notes an unload that began in the epoch `began`. Another thread may have been given the handle since.
+pub fn unloaded(module: CUmodule, began: u64) {
+    let mut registry = lock(&REGISTRY);
+    next_epoch();
+    if registry.modules.get(&module.addr()).is_some_and(|entry| entry.loaded_at < began) {
+        registry.remove(module.addr());
+    }
+}
+
+/// As [`unloaded`], for the end of a context and so of all its modules.
+pub fn closed(context: CUcontext, began: u64) {
+    let mut registry = lock(&REGISTRY);
+    next_epoch();
+    let is_dead = |module: &Module| module.context == context.addr() && module.loaded_at < began;
+    let dead: Vec<usize> =
+        registry.modules.iter().filter(|(_, module)| is_dead(module)).map(|(&at, _)| at).collect();
+    dead.into_iter().for_each(|handle| registry.remove(handle));
 }
 
 /// The source of a module that we loaded.

@@ -81,11 +81,13 @@ impl Staged {
                 Some(Setter::Float) if param.class == Class::Float && param.size == 8 => {
                     return refuse("was set with cuParamSetf", "set a double with cuParamSetv");
                 }
-                Some(Setter::Integer) if param.class == Class::Float && param.size == 4 => {
-                    // Zero is the one number that reads the same either way.
-                    if self.bytes[param.offset..][..4] != [0; 4] {
-                        return refuse("was set with cuParamSeti", "set it with cuParamSetf");
-                    }
+                // Zero is the one number that reads the same either way.
+                Some(Setter::Integer)
+                    if param.class == Class::Float
+                        && param.size == 4
+                        && self.bytes[param.offset..][..4] != [0; 4] =>
+                {
+                    return refuse("was set with cuParamSeti", "set it with cuParamSetf");
                 }
                 _ => {}
             }
