@@ -24,13 +24,13 @@ template <class A, class B> static CUcontext *pick(CUcontext *context)
 
 void use_runtime_names(int argc, char **argv, cudaError err, double *real)
 {
-    CUT_DEVICE_INIT()
-    CUT_DEVICE_INIT(argc, argv) CUDA_SAFE_CALL(err) CUDA_SAFE_CALL_NO_SYNC(cudaThreadSynchronize();)
-        CUDA_SAFE_THREAD_SYNC() CUT_CHECK_ERROR("") CUDA_CHECK_CTX_LOST("") CUFFT_SAFE_CALL(0)
-            CUT_DEVICE_SYNCHRONIZE() CUT_DEVICE_RESET()
+    /* clang-format off */
+    CUT_DEVICE_INIT() CUT_DEVICE_INIT(argc, argv) CUT_DEVICE_SYNCHRONIZE() CUT_DEVICE_RESET()
+    CUDA_SAFE_CALL(err) CUDA_SAFE_CALL_NO_SYNC(cudaThreadSynchronize();) CUDA_SAFE_THREAD_SYNC()
+    CUT_CHECK_ERROR("") CUDA_CHECK_CTX_LOST("") CUFFT_SAFE_CALL(0);
+    /* clang-format on */
 
-                cutilSafeCall(cutilDeviceSynchronize()),
-        cutilSafeCallNoSync(cutilDeviceReset()), cutilSafeThreadSync();
+    cutilSafeCall(cutilDeviceSynchronize()), cutilSafeCallNoSync(cutilDeviceReset()), cutilSafeThreadSync();
     cutilCheckMsg(""), cutilCheckMsgAndSync(""), cutilCudaCheckCtxLost("", __FILE__, __LINE__);
     cufftSafeCall(0), curandSafeCall(0), cutilCheckError(CUTTrue), cutilSafeMalloc(real),
         cutilCondition(argc > 0);
@@ -46,11 +46,12 @@ void use_runtime_names(int argc, char **argv, cudaError err, double *real)
 
 void use_driver_names(int argc, char **argv, CUdevice device, CUcontext context)
 {
-    CUT_DEVICE_INIT_DRV(device)
-    CUT_DEVICE_INIT_DRV(device, argc, argv) CU_SAFE_CALL(cuInit(0)) CU_SAFE_CALL_NO_SYNC(cuInit(0))
-        CU_SAFE_CTX_SYNC() CU_CHECK_CTX_LOST("")
+    /* clang-format off */
+    CUT_DEVICE_INIT_DRV(device) CUT_DEVICE_INIT_DRV(device, argc, argv)
+    CU_SAFE_CALL(cuInit(0)) CU_SAFE_CALL_NO_SYNC(cuInit(0)) CU_SAFE_CTX_SYNC() CU_CHECK_CTX_LOST("");
+    /* clang-format on */
 
-            cutilDrvSafeCall(cuCtxCreate(&context, CU_CTX_BLOCKING_SYNC, device));
+    cutilDrvSafeCall(cuCtxCreate(&context, CU_CTX_BLOCKING_SYNC, device));
 #if CUDA_VERSION >= 13000
     cutilDrvSafeCallNoSync(cuCtxCreate(&context, NULL, 0, device));
     cutilDrvSafeCallNoSync(cuCtxCreate(pick<int, int>(&context), NULL, 0, device));

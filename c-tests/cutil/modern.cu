@@ -9,10 +9,10 @@
 
 int surface;
 
-__global__ void shade(cudaTextureObject_t texture, float *out)
+__global__ void shade(cudaTextureObject_t texture, float *out, double *total, float2 *pair)
 {
     const __half half = __float2half(tex1Dfetch<float>(texture, 0));
-    atomicAdd((double *)out, 1.0), atomicAdd_system(out, 1.0f), atomicAdd((float2 *)out, make_float2(1));
+    atomicAdd(total, 1.0), atomicAdd_system(out, 1.0f), atomicAdd(pair, make_float2(1));
     *out = lerp(*out, __half2float(half), 0.5f) + __any_sync(~0u, *out > 0) + __any(*out > 1);
 }
 

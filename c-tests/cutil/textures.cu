@@ -217,6 +217,32 @@ static void surfaces()
     EXPECT("a surface reads and writes", named == &canvas && results_are({7}));
 }
 
+texture<float, cudaTextureType1DLayered> strips;
+texture<float, cudaTextureTypeCubemap> cube;
+texture<float, cudaTextureTypeCubemapLayered> cubes;
+surface<void, 1> rod;
+surface<void, 3> block;
+surface<void, cudaSurfaceType1DLayered> rods;
+surface<void, cudaSurfaceType2DLayered> sheets;
+surface<void, cudaSurfaceTypeCubemap> box;
+surface<void, cudaSurfaceTypeCubemapLayered> boxes;
+
+/* The rest of the two families, only compiled. */
+__global__ void other_shapes(float x)
+{
+    results[0] = tex1DLayered(strips, x, 0) + texCubemap(cube, x, x, x) +
+                 texCubemapLayered(cubes, x, x, x, 0) + tex1DLod(ramp, x, x) + tex2DLod(image, x, x, x) +
+                 tex3DLod(volume, x, x, x, x) + tex1DLayeredLod(strips, x, 0, x) +
+                 tex2DLayeredLod(layers, x, x, 0, x) + texCubemapLod(cube, x, x, x, x) +
+                 texCubemapLayeredLod(cubes, x, x, x, 0, x);
+    surf1Dwrite(surf3Dread<int>(block, 0, 0, 0), rod, 0);
+    surf3Dwrite(surf1Dread<int>(rod, 4), block, 4, 0, 0);
+    surf1DLayeredwrite(surf2DLayeredread<uchar4>(sheets, 0, 0, 0), rods, 0, 0);
+    surf2DLayeredwrite(surf1DLayeredread<uchar4>(rods, 4, 0), sheets, 4, 0, 0);
+    surfCubemapwrite(surfCubemapLayeredread<float2>(boxes, 0, 0, 0), box, 0, 0, 0);
+    surfCubemapLayeredwrite(surfCubemapread<float2>(box, 8, 0, 0), boxes, 8, 0, 0);
+}
+
 /* The runtime hands out the same object numbers again, and no binding may destroy another's. */
 static void after_reset()
 {
