@@ -4,7 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 
-enum { THREADS = 16, ROUNDS = 40 };
+enum { THREADS = 16 };
 
 static pthread_barrier_t start;
 
@@ -12,6 +12,7 @@ static pthread_barrier_t start;
 static void *race(void *number)
 {
     const int me = *(const int *)number;
+    const int rounds = in_setting("stand-in") ? 2 : 100;
     const short mine = (short)(1000 + me);
     const char *trouble = NULL;
     char absent[32];
@@ -22,7 +23,7 @@ static void *race(void *number)
     pthread_barrier_wait(&start);
     CUDRV_CHECK(cudrv_context_open(&own_context, 0));
     CUDRV_CHECK(cuMemAlloc(&slot, sizeof(int)));
-    for (int round = 0; round < ROUNDS && !trouble; round++) {
+    for (int round = 0; round < rounds && !trouble; round++) {
         const cudrv_arg args[] = {{&slot, sizeof slot, CUDRV_TYPE_POINTER},
                                   {&mine, sizeof mine, CUDRV_TYPE_INTEGER}};
         CUmodule own;
