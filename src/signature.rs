@@ -33,11 +33,6 @@ pub struct Param {
 impl Param {
     /// A parameter of which only the place is known.
     pub fn sized(offset: usize, size: usize) -> Self {
-        Self {
-            offset,
-            size,
-            class: Class::Unknown,
-            type_name: None,
-        }
+        Self { offset, size, class: Class::Unknown, type_name: None }
     }
 }
