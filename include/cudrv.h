@@ -548,7 +548,7 @@ CUresult cudrv_module_load_data_jit(CUmodule *module, const void *data, size_t s
 CUresult cudrv_module_unload(CUmodule module);
 
 /**
- * Finds a kernel by its symbol or its C++ name: "blur", "ns::blur", "scale<float>", "blur(float*)".
+ * Finds a kernel by its symbol or its C++ name: `blur`, `ns::blur`, `scale<float>`, `blur(float*)`.
  */
 CUresult cudrv_module_get_function(CUmodule module, const char *name, CUfunction *function);
 

@@ -19,7 +19,7 @@ pub struct Options {
     /// The CUDA version of the driver, such as 13.0 [default: this machine's]
     #[arg(long, value_name = "VERSION", value_parser = parse_cuda)]
     cuda: Option<u32>,
-    /// Show only this kernel: its symbol, or a source name such as 'ns::scale<float>'
+    /// Show only this kernel: its symbol, or a source name such as `ns::scale<float>`
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
     /// Print one JSON object

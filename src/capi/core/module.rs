@@ -69,7 +69,7 @@ pub unsafe extern "C" fn cudrv_module_unload(module: CUmodule) -> CUresult {
     export(|| unsafe { module::unload(handle(module, "module")?) })
 }
 
-/// Finds a kernel by its symbol or its C++ name: "blur", "ns::blur", "scale<float>", "blur(float*)".
+/// Finds a kernel by its symbol or its C++ name: `blur`, `ns::blur`, `scale<float>`, `blur(float*)`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_module_get_function(
     module: CUmodule,
