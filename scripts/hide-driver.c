@@ -8,10 +8,11 @@ unsigned int la_version(unsigned int version)
     return version;
 }
 
-/* NULL makes the loader pass over a candidate path. */
+/* NULL makes the loader pass over a path. A relative one that the program itself gives is
+ * left alone: that is how a test loads a stand-in. */
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned int flag)
 {
+    const int is_stand_in = flag == LA_SER_ORIG && name[0] != '/';
     (void)cookie;
-    (void)flag;
-    return strstr(name, "/libcuda.so") ? NULL : (char *)name;
+    return strstr(name, "/libcuda.so") && !is_stand_in ? NULL : (char *)name;
 }
