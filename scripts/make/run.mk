@@ -16,13 +16,13 @@ instrumented = $(call checks,$1no-driver,$2,$(filter $(HOST_PROGRAMS),$(NO_DRIVE
     $(call checks,$1stand-in,$2,$(filter $(HOST_PROGRAMS),$(STAND_IN_TESTS)))
 # $(call inputs,ENTRIES): what must be built before they run.
 inputs = $(addprefix $(OUT)/,$(filter bin/% sanitized/%,$(subst :, ,$1))) $(DATA) $(BIN)/gpu-probe \
-    $(if $(findstring stand-in:,$1),$(STAND_IN)) $(NO_DRIVER) \
-    $(if $(findstring script:,$1),all)
+    $(NO_DRIVER) $(if $(findstring stand-in:,$1),$(STAND_IN)) $(if $(findstring script:,$1),all $(STAND_IN))
 
 demo_checks := $(call checks,host,bin/,$(DEMOS))
 demo_checks_without_gpu := $(call checks,host,bin/,$(DEMOS_WITHOUT_GPU))
 gpu_checks := $(call checks,gpu,bin/,$(GPU_TESTS))
-c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand-in,bin/,$(STAND_IN_TESTS)) $(gpu_checks)
+c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand-in,bin/,$(STAND_IN_TESTS)) \
+    $(gpu_checks)
 test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
 sanitizer_checks := $(call instrumented,,sanitized/)
 valgrind_checks := $(call instrumented,valgrind+,bin/)
@@ -65,7 +65,7 @@ format:
 bench: $(call inputs,$(benches))
 	$(Q)$(RUN) --bench $(benches)
 
-bundled := $(sort $(call inputs,$(gpu_checks) $(gpu_benches)))
+bundled := $(filter-out $(NO_DRIVER),$(sort $(call inputs,$(gpu_checks) $(gpu_benches))))
 gpu-bundle: $(bundled) $(LIBCUDRV) $(LIBCUTIL)
 	$(Q)packaging/bundle/assemble $(OUT) $(BUNDLE) '$(gpu_checks)' '$(gpu_benches)' \
 	    $(patsubst $(OUT)/%,%,$(bundled) $(addsuffix .$(ABI_VERSION),$(LIBCUDRV) $(LIBCUTIL)))
