@@ -88,9 +88,9 @@ typedef struct cudrv_jit cudrv_jit;
 typedef struct cudrv_params cudrv_params;
 
 /**
- * Takes a failed check. `message` is the whole report, and lives until the handler returns.
+ * Takes a failed check. `message` is the whole report, and lives until the thread's next.
  * `exit_status` is the status that the macro asks to exit with, or -1 if it asks to go on.
- * If the handler returns, the program goes on after the macro. In C++ it may throw.
+ * If the handler returns, the program goes on after the macro. It may also `longjmp` or throw.
  */
 typedef void (*cudrv_check_handler)(CUresult code, const char *message, int exit_status, void *user);
 
@@ -229,6 +229,11 @@ extern "C" {
  * which prints the report on stderr and exits as asked.
  */
 void cudrv_check_set_handler(cudrv_check_handler handler, void *user);
+
+/**
+ * Gives the handler and its `user`, so that they can be put back. The default handler is NULL.
+ */
+CUresult cudrv_check_get_handler(cudrv_check_handler *handler, void **user);
 
 /**
  * For the macros: reports a failure of `expression` to the handler, and returns `code`.
@@ -490,8 +495,8 @@ CUresult cudrv_function_launch_args(CUfunction function,
 
 /**
  * Turns pointer checks on (non-zero) or off, for all threads. With them, a launch refuses a
- * pointer argument that the GPU cannot read. Until this is called they are on only if the
- * environment has `CUDRV_CHECK_POINTERS=1`.
+ * pointer argument that the GPU cannot read. Until this is called, `CUDRV_CHECK_POINTERS=1`
+ * or `=0` in the environment decides, and else they are on only for `CUDRV_CHECKED` calls.
  */
 void cudrv_pointer_checks_set(int on);
 

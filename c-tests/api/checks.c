@@ -2,6 +2,7 @@
 #include "../harness.h"
 
 #include <limits.h>
+#include <setjmp.h>
 
 static char message[1000];
 static int asked_status;
@@ -65,7 +66,19 @@ static void reports(void)
 
     CUDRV_REPORT(gives(1234, &evaluations));
     EXPECT("a report asks for no exit", asked_status == -1 && strstr(message, "(1234)"));
-    EXPECT("and sets the last error", cudrv_last_error_code() == (CUresult)1234);
+
+    const CUresult saved = load_absent();
+    CUDRV_CHECK_EXIT(saved, -1);
+    EXPECT("a status of -1 exits as exit(-1) does", asked_status == 255);
+    EXPECT("a saved code points to the last error", strstr(message, "cudrv_last_error_cause"));
+    EXPECT("which the check leaves alone", strstr(cudrv_last_error_cause(), "absent.ptx"));
+
+    cudrv_check_handler handler = NULL;
+    void *user = NULL;
+    EXPECT("the handler can be read back",
+           !cudrv_check_get_handler(&handler, &user) && handler == keep && user == &calls);
+    EXPECT("but not into NULL",
+           cudrv_check_get_handler(NULL, &user) && cudrv_check_get_handler(&handler, NULL));
 
     cudrv_check_report(CUDA_ERROR_NOT_READY, 0, NULL, NULL, 0, 0);
     EXPECT("a report survives NULL", strstr(message, "CUDA_ERROR_NOT_READY"));
@@ -92,10 +105,41 @@ static void default_handler(void)
     close(ends[0]);
 }
 
+static jmp_buf escape;
+
+static void jump(CUresult code, const char *text, int exit_status, void *user)
+{
+    (void)code, (void)exit_status, (void)user;
+    snprintf(message, sizeof message, "%s", text);
+    longjmp(escape, 1);
+}
+
+/* The leak checkers watch this one. */
+static void jumping_handler(void)
+{
+    cudrv_check_set_handler(jump, NULL);
+    if (!setjmp(escape))
+        CUDRV_CHECK(load_absent());
+    cudrv_check_set_handler(NULL, NULL);
+    EXPECT("a handler may jump", strstr(message, "absent.ptx"));
+}
+
+static const char *cause_in_main;
+
+static void after_main(void)
+{
+    if (!EXPECT("the last error outlives main",
+                cudrv_last_error_cause() == cause_in_main && strstr(cause_in_main, "absent.ptx")))
+        _exit(1);
+}
+
 int main(void)
 {
     lookup();
     reports();
     default_handler();
+    jumping_handler();
+    cause_in_main = cudrv_last_error_cause();
+    atexit(after_main);
     return failures != 0;
 }

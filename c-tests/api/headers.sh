@@ -63,6 +63,7 @@ mistyped='CUDRV_SYMBOL_TYPE(cuMemcpyDtoH) to_host; CUDRV_SYMBOL_GET(cuMemcpyHtoD
 check "a mistyped symbol does not compile in C" rejected c c99 "$mistyped" cudrv_pointer_has_wrong_type
 check "a mistyped symbol does not compile in C++" rejected c++ c++11 "$mistyped" "pointer type"
 check "an array is no kernel argument" rejected c++ c++11 'float a[4]; cudrv::launch(f, {1, 1}, a);' "plain values"
+check "nor is a container" rejected c++ c++11 'struct V { typedef int allocator_type; } v; cudrv::launch(f, {1, 1}, v);' "plain values"
 check "a check on success is one compare and no call" success_is_one_compare
 check "every export that takes a pointer is given NULL" every_export_meets_null
 check "cudrv.h brings in no cutil name" no_legacy_names

@@ -77,8 +77,17 @@ static void cuda_11_8(void)
 
     CUDRV_CHECK(CUDRV_SYMBOL_GET(cuModuleLoadData, &load));
     CUDRV_CHECK(CUDRV_SYMBOL_GET(cuModuleGetFunction, &get));
+    /* Plain calls put another module, and another kernel, at the same handles. */
+    CUDRV_SYMBOL_TYPE(cuModuleUnload) unload;
+    CUDRV_CHECK(CUDRV_SYMBOL_GET(cuModuleUnload, &unload));
+    const char *first = PTX_HEADER ".visible .entry first(\n.param .u64 out\n)\n{\nret;\n}\n";
+    CUDRV_CHECK(cudrv_module_load_data(&module, first, strlen(first)));
+    CUDRV_CHECK(launch("first"));
+    CUDRV_CHECK(unload(module));
     CUDRV_CHECK(load(&module, STORE_PTX("u32")));
     CUDRV_CHECK(get(&k, module, "k"));
+    EXPECT("the old module's file is not named",
+           cudrv_module_get_function(module, "blur", &k) && !strstr(cudrv_last_error_cause(), "in memory"));
     cudrv_params_push_f32(params, 1);
     expect_success("on 11.8, a kernel that we did not load is passed",
                    cudrv_function_launch(k, one, one, 0, NULL, params));

@@ -33,6 +33,7 @@ static void pointers(void)
         EXPECT_ERROR("a host pointer", pass((CUdeviceptr)pageable), 1, "argument 2 of ignore",
                      "pageable host pointer");
     EXPECT_ERROR("a pointer cut to 32 bits", pass((unsigned)(out + 4)), 1, "argument 2", "32 bits");
+    EXPECT_ERROR("a pointer cut through an int", pass(0xffffffffc2e00000), 1, "argument 2", "32 bits");
     EXPECT_ERROR("a freed pointer", pass(freed), 1, "argument 2", "freed");
     EXPECT_ERROR("a freed pointer, the old way", cudrv_params_apply(params, kernel("ignore")), 1,
                  "argument 2", "freed");
@@ -116,6 +117,22 @@ static void illegal_address(void)
                  "filters::sharpen(int*)");
 }
 
+static void blocking_launches(void)
+{
+    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    set_up(NULL);
+    CUfunction blur = kernel("blur");
+    CUDRV_CHECK(cudrv_params_bind(params, blur));
+    begin();
+    CUDRV_CHECK(launch("blur"));
+    cudrv_params_clear(params);
+    cudrv_params_push_pointer(params, 16);
+    EXPECT_ERROR("a launch that waits names its own fault", launch("filters::sharpen"), 700,
+                 "a kernel faulted", "filters::sharpen");
+    EXPECT_ERROR("and the next does not take the blame",
+                 cudrv_function_launch(blur, one, one, 0, NULL, params), 700, "filters::sharpen");
+}
+
 /* What the stand-in does not model. */
 static void misaligned_address(void)
 {
@@ -180,6 +197,7 @@ static void a_library_kernel(void)
 int main(void)
 {
     in_child("an illegal address", illegal_address);
+    in_child("blocking launches", blocking_launches);
     in_child("the environment", pointer_checks_from_the_environment);
     if (in_setting("stand-in")) {
         skip("716, graph memory and CUkernel", "the stand-in driver does not have them");

@@ -36,6 +36,8 @@ static void globals(void)
     EXPECT_ERROR("a buffer for an array", cudrv_global_attach(module, "table", values, 16, &buffer), 1,
                  "16 bytes", "cudrv_global_write");
 
+    EXPECT_ERROR("an empty buffer", cudrv_global_attach(module, "cursor", values, 0, &buffer), 1, "0 bytes");
+
     CUDRV_CHECK(cudrv_global_write(module, "table", values, 16));
     CUDRV_CHECK(cudrv_global_write(module, "settings::gain", &gain, sizeof gain));
     CUDRV_CHECK(cudrv_global_attach(module, "cursor", values, sizeof values, &buffer));

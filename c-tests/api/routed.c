@@ -70,6 +70,17 @@ static void old_launches(void)
     CUDRV_CHECK(cuFuncSetSharedSize(plain, 64));
     EXPECT_RESULT("a right launch", cuLaunchGrid(plain, 1, 1), 9);
 
+    CUfunction five = kernel("five");
+    double bias = 100;
+    CUDRV_CHECK(cuFuncSetBlockShape(five, 1, 1, 1));
+    CUDRV_CHECK(cuParamSetv(five, 0, &out, sizeof out));
+    CUDRV_CHECK(cuParamSeti(five, 8, 10));
+    CUDRV_CHECK(cuParamSetf(five, 16, 2));
+    CUDRV_CHECK(cuParamSeti(five, 20, 3));
+    CUDRV_CHECK(cuParamSetv(five, 24, &bias, sizeof bias));
+    CUDRV_CHECK(cuParamSetSize(five, 32));
+    EXPECT_RESULT("a size_t through cuParamSeti", cuLaunchGrid(five, 1, 1), 123);
+
     CUDRV_CHECK(cuFuncSetBlockShape(blur, 1, 1, 1));
     CUDRV_CHECK(cuParamSetv(blur, 0, &host, sizeof host));
     CUDRV_CHECK(cuParamSetSize(blur, 8));
@@ -90,6 +101,11 @@ static void new_launches(void)
 
     EXPECT_ERROR("a bad pointer in an array", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, array, NULL), 1,
                  "argument 1", "32 bits");
+    CUdeviceptr unused[] = {0, 0x1000};
+    void *ignored[] = {&unused[0], &unused[1]};
+    cudrv_pointer_checks_set(0);
+    expect_success("pointer checks can be turned off",
+                   cuLaunchKernel(kernel("ignore"), 1, 1, 1, 1, 1, 1, 0, NULL, ignored, NULL));
     pointer = out;
     EXPECT_ERROR("a short buffer", cuLaunchKernel(blur, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), 1, "8 bytes",
                  "given 4");

@@ -8,6 +8,7 @@ namespace
 
 struct alignas(64) Aligned {
     int value;
+    ~Aligned() {}
 };
 
 struct Size {
@@ -25,8 +26,9 @@ void launches()
     EXPECT_RESULT("five arguments", cudrv::launch(five, {1, 1}, out, count, 2.0f, Step::three, 100.0), 123);
     EXPECT_RESULT("an over-aligned struct",
                   cudrv::launch(kernel("with_aligned"), {1, 1}, out, Aligned{50}, 5), 55);
-    EXPECT_RESULT("a full configuration",
-                  cudrv::launch(kernel("blur"), {{blocks, 2}, Size{2, 2, 2}, 16, nullptr}, out), 1);
+    EXPECT_RESULT(
+        "a full configuration",
+        cudrv::launch(kernel("blur"), {{blocks, 2}, Size{2, 2, 2}, count * sizeof(float), nullptr}, out), 1);
     expect_success("no arguments", cudrv::launch(kernel("nothing"), {count, one}));
     EXPECT_ERROR("too few", cudrv::launch(five, {1, 1}, out), CUDA_ERROR_INVALID_VALUE, "5 parameters",
                  "1 argument");

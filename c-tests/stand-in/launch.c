@@ -48,7 +48,7 @@ static CUresult run(CUfunction function, const unsigned grid[3], const unsigned 
         return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     if (function->sizes[0] == 8 && !strstr(function->name, "ignore") && !is_allocated(first_argument))
         fault();
-    return CUDA_SUCCESS;
+    return getenv("CUDA_LAUNCH_BLOCKING") ? refusal(1) : CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -34,7 +34,7 @@ extern volatile unsigned cudrv_failure_count;
 #define CUDRV_CHECK(...) CUDRV_CHECK_((__VA_ARGS__), #__VA_ARGS__, 1)
 
 /* ...exits with `status`; */
-#define CUDRV_CHECK_EXIT(call, status) CUDRV_CHECK_((call), #call, (status))
+#define CUDRV_CHECK_EXIT(call, status) CUDRV_CHECK_((call), #call, 0xff & (status))
 
 /* ...lets the program go on. */
 #define CUDRV_REPORT(...) CUDRV_CHECK_((__VA_ARGS__), #__VA_ARGS__, -1)

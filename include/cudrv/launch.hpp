@@ -11,28 +11,34 @@ extern "C++" {
 namespace cudrv
 {
 
+namespace detail
+{
+
+// A size beyond 32 bits must stay too large, not wrap round to a small one.
+template <class Number> unsigned saturated(Number size)
+{
+    return static_cast<unsigned long long>(size) > ~0U ? ~0U : static_cast<unsigned>(size);
+}
+
+} // namespace detail
+
 // A grid or block size: a number, {x, y}, {x, y, z}, or anything with x, y and z, such as dim3.
 struct dim : cudrv_dim3 {
     template <class X, class Y = int, class Z = int,
               class = typename std::enable_if<std::is_convertible<X, unsigned>::value>::type>
-    dim(X width, Y height = 1, Z depth = 1) : cudrv_dim3{axis(width), axis(height), axis(depth)}
+    dim(X width, Y height = 1, Z depth = 1)
+        : cudrv_dim3{detail::saturated(width), detail::saturated(height), detail::saturated(depth)}
     {
     }
 
     template <class Size, class = decltype(Size::z)> dim(const Size &size) : dim(size.x, size.y, size.z) {}
-
-private:
-    // A size beyond 32 bits must stay too large, not wrap round to a small one.
-    template <class Number> static unsigned axis(Number size)
-    {
-        return static_cast<unsigned long long>(size) > ~0U ? ~0U : static_cast<unsigned>(size);
-    }
 };
 
 // What stands between <<< and >>> in CUDA C++.
 struct config {
-    config(dim blocks, dim threads, unsigned dynamic_shared = 0, CUstream queue = nullptr)
-        : grid(blocks), block(threads), shared_bytes(dynamic_shared), stream(queue)
+    template <class Bytes = unsigned>
+    config(dim blocks, dim threads, Bytes dynamic_shared = 0, CUstream queue = nullptr)
+        : grid(blocks), block(threads), shared_bytes(detail::saturated(dynamic_shared)), stream(queue)
     {
     }
 
@@ -51,10 +57,14 @@ inline void *pointer(CUdeviceptr address)
 namespace detail
 {
 
+// Whether T is a container whose elements lie elsewhere in host memory.
+template <class T, class = typename T::allocator_type> std::true_type allocates(int);
+template <class T> std::false_type allocates(...);
+
 template <class T> cudrv_arg arg(const T &value)
 {
     static_assert(
-        !std::is_array<T>::value && std::is_trivially_destructible<T>::value,
+        !std::is_array<T>::value && !decltype(allocates<T>(0))::value,
         "a kernel takes plain values: copy an array or a container to the device, and pass its address");
     return {&value, sizeof(T),
             std::is_pointer<T>::value                              ? CUDRV_TYPE_POINTER

@@ -22,7 +22,7 @@ pub struct Extent {
 pub enum Unusable {
     /// It is ordinary host memory.
     Host,
-    /// It fits in 32 bits, as no device address does.
+    /// It fits in 32 bits, signed or not, as no device address does.
     Cut,
     /// Nothing is there.
     Dangling,
@@ -83,7 +83,7 @@ pub fn extent(address: CUdeviceptr) -> Option<Extent> {
 pub fn classify(address: CUdeviceptr) -> Unusable {
     if host_can_read(address) == Some(true) {
         Unusable::Host
-    } else if address <= u32::MAX.into() {
+    } else if u32::try_from(address).is_ok() || i32::try_from(address as i64).is_ok() {
         Unusable::Cut
     } else {
         Unusable::Dangling

@@ -83,21 +83,7 @@ fn circumstances(code: CUresult, missing: Option<&str>, general: &Error) -> Opti
         CUDA_ERROR_NOT_INITIALIZED | CUDA_ERROR_DEINITIALIZED => Some(general.cause.clone()),
         CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => missing.map(installation::lacks),
         CUDA_ERROR_INVALID_CONTEXT => Some(context_trouble().into()),
-        CUDA_ERROR_ILLEGAL_ADDRESS
-        | CUDA_ERROR_LAUNCH_TIMEOUT
-        | CUDA_ERROR_ASSERT
-        | CUDA_ERROR_HARDWARE_STACK_ERROR
-        | CUDA_ERROR_ILLEGAL_INSTRUCTION
-        | CUDA_ERROR_MISALIGNED_ADDRESS
-        | CUDA_ERROR_INVALID_ADDRESS_SPACE
-        | CUDA_ERROR_INVALID_PC
-        | CUDA_ERROR_LAUNCH_FAILED => {
-            let suspect = match last_launch::kernel() {
-                Some(kernel) => format!("the last one launched through cudrv was {kernel}"),
-                None => "none was launched through cudrv, so its name is not known".into(),
-            };
-            Some(format!("{}\nan earlier kernel faulted, not this call; {suspect}", general.cause))
-        }
+        _ if last_launch::is_fault(code) => Some(format!("{}\n{}", general.cause, last_launch::suspect())),
         _ => installation::trouble(code, &general.cause),
     }
 }

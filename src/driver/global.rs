@@ -39,6 +39,10 @@ pub unsafe fn attach(module: CUmodule, name: &CStr, data: &[u8]) -> Result<CUdev
         let fix = "write an array or a value in place, with cudrv_global_write";
         return Err(wrong_size(name, size, &format!("a pointer is {POINTER_SIZE} bytes"), fix));
     }
+    if data.is_empty() {
+        let fix = "give the data's size in bytes; to clear the pointer, write a CUdeviceptr of 0 with cudrv_global_write";
+        return Err(Error::new(CUDA_ERROR_INVALID_VALUE, "a buffer of 0 bytes cannot be allocated", fix));
+    }
     let mut buffer = 0;
     // SAFETY: each copy reads a live value of the size given, and only our own allocation is freed.
     unsafe {

@@ -10,6 +10,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use super::failure::check;
+use super::last_launch::Tag;
 use super::{entry, registry};
 use crate::error::Result;
 use crate::image::names;
@@ -65,6 +66,8 @@ impl Queries {
 pub struct Kernel {
     /// Its name and, if [`Self::signature`] says so, its parameters.
     pub described: Arc<Signature>,
+    /// Its name in a later fault.
+    pub tag: Tag,
     has_params: bool,
     symbol: CString,
     /// None before CUDA 12.4.
@@ -148,7 +151,9 @@ impl Kernel {
     #[inline]
     unsafe fn holds(&self, function: CUfunction, count: Count) -> bool {
         let Some(queries) = self.queries.filter(|_| self.is_recent()) else {
-            return self.is_recent();
+            // SAFETY: the caller's contract.
+            return self.is_recent()
+                && (self.symbol.is_empty() || unsafe { is_called(function, &self.symbol) });
         };
         let params = &self.described.params;
         // Each question costs about 1% of a launch, which needs no offsets.
@@ -175,7 +180,9 @@ impl Kernel {
             None => {
                 let noted =
                     module.and_then(|it| registry::with_notes(it, function, |notes| notes.symbol.clone()));
-                (None, CString::new(noted.flatten().unwrap_or_default()).unwrap_or_default(), None)
+                // SAFETY: the caller's contract.
+                let confirmed = noted.flatten().filter(|symbol| unsafe { is_called(function, symbol) });
+                (None, confirmed.unwrap_or_default(), None)
             }
         };
         let name = symbol.to_string_lossy();
@@ -191,17 +198,28 @@ impl Kernel {
         let sized_by_name = placed.as_ref().is_some_and(|placed| placed.iter().all(is_scalar));
         let params = placed.map(|placed| typed(placed, in_image)).or_else(|| in_image.cloned());
         let shown = if name.is_empty() { "a kernel of unknown name (...)" } else { &name };
-        Ok(Self {
-            has_params: params.is_some(),
-            described: Arc::new(Signature {
-                name: names::demangle(&name).unwrap_or_else(|| shown.into()),
-                params: params.unwrap_or_default(),
-            }),
-            sized_by_name,
-            symbol,
-            queries,
-            epoch,
-        })
+        let has_params = params.is_some();
+        let described = Arc::new(Signature {
+            name: names::demangle(&name).unwrap_or_else(|| shown.into()),
+            params: params.unwrap_or_default(),
+        });
+        let tag = Tag::new(described.to_string());
+        Ok(Self { described, tag, has_params, symbol, queries, sized_by_name, epoch })
+    }
+}
+
+/// Whether `function` is the kernel with this symbol: all that a driver before 12.4 can confirm.
+///
+/// # Safety
+/// `function` is alive.
+#[cold]
+unsafe fn is_called(function: CUfunction, symbol: &CStr) -> bool {
+    let (mut module, mut found) = (null_mut(), null_mut());
+    // SAFETY: the outputs are live locals, and a live function has a live module.
+    unsafe {
+        cuFuncGetModule(&mut module, function) == CUDA_SUCCESS
+            && cuModuleGetFunction(&mut found, module, symbol.as_ptr()) == CUDA_SUCCESS
+            && found == function
     }
 }
 

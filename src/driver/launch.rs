@@ -101,7 +101,7 @@ unsafe fn launch_as<'a>(
     if let Some(signature) = kernel.signature() {
         signature.check(args.clone())?;
     }
-    if pointers::enabled() {
+    if pointers::enabled(false) {
         pointers::check(&kernel.described, args.clone(), stream)?;
     }
     let (mut on_stack, mut on_heap) = ([const { MaybeUninit::uninit() }; ON_STACK], Vec::new());
@@ -153,9 +153,12 @@ pub(super) unsafe fn launched(
     function: CUfunction,
     shape: &Shape,
 ) -> Result<()> {
+    if code != CUDA_SUCCESS {
+        last_launch::note_failure(code, kernel.tag);
+    }
     // SAFETY: the caller's contract.
     check_with(code, call, || unsafe { limits::broken(code, function, &kernel.described, shape) })?;
-    last_launch::note(&kernel.described);
+    last_launch::note(kernel.tag);
     Ok(())
 }
 
@@ -166,7 +169,7 @@ pub(super) unsafe fn launched(
 pub unsafe fn pack(params: &mut Params, function: CUfunction) -> Result<&[u8]> {
     let checked = |kernel: &Kernel| {
         params.pack(kernel.signature())?;
-        if pointers::enabled() {
+        if pointers::enabled(false) {
             pointers::check(&kernel.described, params.args(), null_mut())?;
         }
         Ok(())

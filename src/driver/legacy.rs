@@ -114,7 +114,7 @@ unsafe fn check_shape(code: CUresult, call: &str, function: CUfunction, shape: &
     })
 }
 
-/// `cuLaunchGrid` or, with a stream, `cuLaunchGridAsync`. Pointers are always checked.
+/// `cuLaunchGrid` or, with a stream, `cuLaunchGridAsync`.
 ///
 /// # Safety
 /// `function` and the stream are alive.
@@ -133,7 +133,7 @@ pub unsafe fn launch_grid(
     let staged = staged.or_else(|| block.map(|_| Default::default()));
     let checked = |kernel: &Kernel| {
         if let (Some(staged), Some(signature)) = (&staged, kernel.signature()) {
-            pointers::check(signature, staged.check(signature)?, stream.unwrap_or(null_mut()))?;
+            pointers::check_routed(signature, staged.check(signature)?, stream.unwrap_or(null_mut()))?;
         }
         // SAFETY: the caller's contract.
         unsafe {

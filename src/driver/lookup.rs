@@ -2,9 +2,11 @@
 
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
+use super::entry;
 use super::failure::{check, check_with};
-use super::{entry, registry};
+use super::registry::{self, Source};
 use crate::error::{Error, Result, printable};
 use crate::image::names;
 use crate::raw::*;
@@ -32,8 +34,7 @@ pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
             let fix = "if it was compiled with -rdc or -dc, link it first: nvcc -dlink -cubin";
             (code == CUDA_ERROR_INVALID_IMAGE).then(|| Error::new(code, cause, fix))
         })?;
-        let symbol = symbol.to_string_lossy().into_owned();
-        registry::with_notes(module, function, |notes| notes.symbol = Some(symbol));
+        registry::with_notes(module, function, |notes| notes.symbol = Some(symbol.to_owned()));
         Ok(Some(function))
     };
     let exact = match get(name) {
@@ -41,7 +42,8 @@ pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
         Err(error) if error.code != CUDA_ERROR_INVALID_IMAGE => return Err(error),
         other => other,
     };
-    let source = registry::source(module);
+    // SAFETY: the caller's contract.
+    let source = unsafe { source_of(module) };
     let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
     let contents = || source.as_ref().map(|source| source.contents());
     // SAFETY: the caller's contract.
@@ -73,11 +75,36 @@ pub unsafe fn global(module: CUmodule, name: &CStr) -> Result<(CUdeviceptr, usiz
     if let Some(global) = get(name)? {
         return Ok(global);
     }
-    let source = registry::source(module);
+    // SAFETY: the caller's contract.
+    let source = unsafe { source_of(module) };
     let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
     let contents = source.as_ref().map(|source| source.contents()).filter(|found| found.complete);
     let symbols = contents.map(|found| found.globals.iter().map(|global| global.name.clone()).collect());
     by_source_name(name, symbols, "global", label, get)
+}
+
+/// What we loaded at this handle, unless the module there lacks a symbol that it should have.
+///
+/// # Safety
+/// `module` is loaded.
+unsafe fn source_of(module: CUmodule) -> Option<Arc<Source>> {
+    let source = registry::source(module)?;
+    let contents = source.contents();
+    let c_string = |name: &String| CString::new(name.as_str()).unwrap_or_default();
+    // SAFETY: the outputs are live temporaries, and the caller's contract covers the module.
+    let code = unsafe {
+        match (contents.kernels.first(), contents.globals.first()) {
+            _ if !contents.unresolved.is_empty() => CUDA_SUCCESS,
+            (Some(kernel), _) => {
+                cuModuleGetFunction(&mut null_mut(), module, c_string(&kernel.name).as_ptr())
+            }
+            (_, Some(global)) => {
+                cuModuleGetGlobal_v2(&mut 0, &mut 0, module, c_string(&global.name).as_ptr())
+            }
+            (None, None) => CUDA_SUCCESS,
+        }
+    };
+    (code != CUDA_ERROR_NOT_FOUND).then_some(source)
 }
 
 /// Asks `get` for the one symbol that `name` stands for. `symbols` is `None` where they are not known.

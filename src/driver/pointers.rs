@@ -8,28 +8,38 @@ use crate::params::{Args, Signature};
 use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUdeviceptr, CUstream};
 use crate::signature::Class;
 
-const UNDECIDED: u8 = 2;
-static ENABLED: AtomicU8 = AtomicU8::new(UNDECIDED);
+const OFF: u8 = 0;
+const ON: u8 = 1;
+const NO_CHOICE: u8 = 2;
+const UNREAD: u8 = 3;
+static CHOICE: AtomicU8 = AtomicU8::new(UNREAD);
 
 /// Turns the check on or off for every thread.
 pub fn enable(on: bool) {
-    ENABLED.store(on.into(), Relaxed);
+    CHOICE.store(if on { ON } else { OFF }, Relaxed);
 }
 
-/// Until a program decides, `CUDRV_CHECK_POINTERS` does.
+/// The program's choice, else that of `CUDRV_CHECK_POINTERS`, else `default`.
 #[inline]
-pub fn enabled() -> bool {
-    match ENABLED.load(Relaxed) {
-        UNDECIDED => from_environment(),
-        state => state == 1,
-    }
+pub fn enabled(default: bool) -> bool {
+    let choice = match CHOICE.load(Relaxed) {
+        UNREAD => from_environment(),
+        choice => choice,
+    };
+    choice == ON || (default && choice == NO_CHOICE)
 }
 
 #[cold]
-fn from_environment() -> bool {
-    let on = std::env::var_os("CUDRV_CHECK_POINTERS").is_some_and(|value| !value.is_empty() && value != "0");
-    let _ = ENABLED.compare_exchange(UNDECIDED, on.into(), Relaxed, Relaxed);
-    ENABLED.load(Relaxed) == 1
+fn from_environment() -> u8 {
+    let value = std::env::var_os("CUDRV_CHECK_POINTERS").filter(|value| !value.is_empty());
+    let choice = value.map_or(NO_CHOICE, |value| if value == "0" { OFF } else { ON });
+    let _ = CHOICE.compare_exchange(UNREAD, choice, Relaxed, Relaxed);
+    CHOICE.load(Relaxed)
+}
+
+/// As [`check`], for calls that `CUDRV_CHECKED` has routed here: on unless turned off.
+pub fn check_routed<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> Result<()> {
+    if enabled(true) { check(kernel, args, stream) } else { Ok(()) }
 }
 
 /// Refuses the first pointer that a kernel in `stream` could not use.

@@ -4,6 +4,7 @@
 //! is a cache: it is bounded, and its readers compare it with the driver where they can.
 
 use std::collections::BTreeMap;
+use std::ffi::CString;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -44,7 +45,7 @@ impl Source {
 #[derive(Default)]
 pub struct Notes {
     /// The symbol that it was looked up by, which a driver before 12.3 cannot give back.
-    pub symbol: Option<String>,
+    pub symbol: Option<CString>,
     /// What `cuParamSet*` gave it.
     pub staged: Option<Staged>,
     /// What `cuFuncSetBlockShape` gave it.

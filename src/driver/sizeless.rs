@@ -102,7 +102,7 @@ pub unsafe fn launch(
                 check_array(signature, from_raw_parts(array, signature.params.len()), stream)?;
             } else if let Some((buffer, size)) = buffer_in(extra) {
                 signature.check_size(size)?;
-                pointers::check(signature, signature.split(from_raw_parts(buffer, size)), stream)?;
+                pointers::check_routed(signature, signature.split(from_raw_parts(buffer, size)), stream)?;
             }
         }
         launch::submit(kernel, function, shape, stream, array, extra)
@@ -119,7 +119,7 @@ unsafe fn check_array(signature: &Signature, array: &[*mut c_void], stream: CUst
         bytes: if value.is_null() { &[] } else { unsafe { from_raw_parts(value.cast(), param.size) } },
         class: param.class,
     });
-    pointers::check(signature, args, stream)
+    pointers::check_routed(signature, args, stream)
 }
 
 /// The parameter buffer that a launch's `extra` list names, and its size.

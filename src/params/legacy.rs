@@ -56,6 +56,10 @@ impl Staged {
                 );
                 Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, fix))
             };
+            // A size_t set with cuParamSeti keeps the zeros that its upper half began with.
+            if param.class == Class::Integer && first == Some(Setter::Integer) && self.size == total {
+                continue;
+            }
             // Two cuParamSeti calls may rightly set the halves of one value.
             let wide = param.size == 8 && param.class != Class::Aggregate;
             if wide && first == Some(Setter::Integer) && (!whole || self.size < total) {

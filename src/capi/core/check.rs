@@ -1,17 +1,17 @@
 //! What the check macros call after a failure.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::{PoisonError, RwLock};
 
-use super::last_error;
-use crate::capi::boundary::{guard, text};
+use super::{export, last_error};
+use crate::capi::boundary::{guard, output, text};
 use crate::driver;
 use crate::error::printable;
 use crate::raw::CUresult;
 
-/// Takes a failed check. `message` is the whole report, and lives until the handler returns.
+/// Takes a failed check. `message` is the whole report, and lives until the thread's next.
 /// `exit_status` is the status that the macro asks to exit with, or -1 if it asks to go on.
-/// If the handler returns, the program goes on after the macro. In C++ it may throw.
+/// If the handler returns, the program goes on after the macro. It may also `longjmp` or throw.
 pub type cudrv_check_handler = Option<
     unsafe extern "C-unwind" fn(
         code: CUresult,
@@ -30,6 +30,26 @@ pub extern "C" fn cudrv_check_set_handler(handler: cudrv_check_handler, user: *m
     *HANDLER.write().unwrap_or_else(PoisonError::into_inner) = (handler, user as usize);
 }
 
+/// Gives the handler and its `user`, so that they can be put back. The default handler is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_check_get_handler(
+    handler: *mut cudrv_check_handler,
+    user: *mut *mut c_void,
+) -> CUresult {
+    export(|| {
+        // SAFETY: the header's contract.
+        let (handler, user) = unsafe { (output(handler, "handler")?, output(user, "user")?) };
+        let current = current_handler();
+        handler.write(current.0);
+        user.write(current.1 as *mut c_void);
+        Ok(())
+    })
+}
+
+fn current_handler() -> (cudrv_check_handler, usize) {
+    *HANDLER.read().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// For the macros: reports a failure of `expression` to the handler, and returns `code`.
 /// `since` is the value that `cudrv_failure_count` had before the expression ran.
 #[unsafe(no_mangle)]
@@ -43,35 +63,39 @@ pub unsafe extern "C-unwind" fn cudrv_check_report(
 ) -> CUresult {
     // SAFETY: the header's contract.
     let shown = |pointer| printable(unsafe { text(pointer, "") }.unwrap_or(c"?").to_bytes());
+    let (handler, user) = current_handler();
     let message = guard(|| {
         let (file, expression) = (shown(file), shown(expression));
-        let explanation = explanation(code, since, &expression);
+        let explanation = explanation(code, since, &expression, handler.is_none());
         let name = driver::describe(code).name.to_string_lossy();
         Ok(format!("{file}:{line}: {expression}: {name} ({})\n{explanation}", code.0 as c_int))
     });
-    let message = CString::new(message.unwrap_or_else(|bug| bug.explanation())).unwrap_or_default();
-    let (handler, user) = *HANDLER.read().unwrap_or_else(PoisonError::into_inner);
-    match handler {
-        // SAFETY: the program gave us this handler for this purpose.
-        Some(handler) => unsafe { handler(code, message.as_ptr(), exit_status, user as *mut c_void) },
-        None => print_and_exit(&message, exit_status),
+    // From here on this frame owns nothing, as a handler may jump over it.
+    let message = last_error::keep_report(message.unwrap_or_else(|bug| bug.explanation()));
+    // SAFETY: the program gave us the handler for this, and the message is a live C string.
+    unsafe {
+        match handler {
+            Some(handler) => handler(code, message, exit_status, user as *mut c_void),
+            None => print_and_exit(CStr::from_ptr(message), exit_status),
+        }
     }
     code
 }
 
 /// The cause and fix of this very failure: ours if the expression failed in cudrv, else the driver's.
-fn explanation(code: CUresult, since: c_uint, expression: &str) -> String {
-    let take = |failure: &mut last_error::Failure| {
+fn explanation(code: CUresult, since: c_uint, expression: &str, printing: bool) -> String {
+    let ours = last_error::with_fresh(code, since, |failure| {
         // With CUDRV_CHECKED, a call inside a check has reported for itself.
-        let repeated = std::mem::replace(&mut failure.reported, true);
-        if repeated { "  (as reported above)\n".into() } else { failure.error.explanation() }
-    };
-    last_error::with_fresh(code, since, take)
-        .or_else(|| {
-            let _ = last_error::set(driver::diagnose(code, expression));
-            last_error::with_fresh(code, since, take)
-        })
-        .unwrap_or_default()
+        let printed = std::mem::replace(&mut failure.reported, printing);
+        if printed && printing { "  (as reported above)\n".into() } else { failure.error.explanation() }
+    });
+    ours.unwrap_or_else(|| {
+        let mut error = driver::diagnose(code, expression);
+        if !expression.contains('(') && last_error::cudrv_last_error_code() == code {
+            error.fix += "\nif this code came from cudrv, cudrv_last_error_cause() says more";
+        }
+        error.explanation()
+    })
 }
 
 fn print_and_exit(message: &CStr, exit_status: c_int) {

@@ -24,30 +24,56 @@ pub(super) struct Failure {
     fix: CString,
 }
 
-/// Frees the thread's failure when the thread ends.
-struct Sweeper;
-
-impl Drop for Sweeper {
-    fn drop(&mut self) {
-        LAST.with(|last| last.take());
-    }
+/// What C may hold pointers into.
+#[derive(Default)]
+struct Kept {
+    failure: Option<Failure>,
+    report: Option<CString>,
 }
 
 thread_local! {
-    // With a destructor of its own it would be unusable after `main`, where failures are common.
-    static LAST: ManuallyDrop<RefCell<Option<Failure>>> = const { ManuallyDrop::new(RefCell::new(None)) };
-    static SWEEPER: Sweeper = const { Sweeper };
+    // `exit` would run a destructor of Rust's before the program's own exit handlers, which may
+    // read the last error or cause one.
+    static KEPT: ManuallyDrop<RefCell<Kept>> =
+        const { ManuallyDrop::new(RefCell::new(Kept { failure: None, report: None })) };
+}
+
+/// Changes what is kept, and sees to it that it is freed when the thread ends.
+fn keep<T>(change: impl FnOnce(&mut Kept) -> T) -> T {
+    #[cfg(unix)]
+    {
+        extern "C" fn sweep(_: *mut std::ffi::c_void) {
+            KEPT.with(|kept| kept.take());
+        }
+        static KEY: std::sync::OnceLock<Option<libc::pthread_key_t>> = std::sync::OnceLock::new();
+        let mut new_key = 0;
+        // SAFETY: the output is a live local, and the key's value is only a mark that is not NULL.
+        unsafe {
+            let create = || (libc::pthread_key_create(&mut new_key, Some(sweep)) == 0).then_some(new_key);
+            if let Some(key) = *KEY.get_or_init(create) {
+                libc::pthread_setspecific(key, std::ptr::dangling());
+            }
+        }
+    }
+    KEPT.with(|kept| change(&mut kept.borrow_mut()))
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "\\0")).unwrap_or_default()
 }
 
 /// Makes this the thread's last error, and gives its code.
 #[cold]
 pub(super) fn set(error: Error) -> CUresult {
-    let c_string = |text: &str| CString::new(text.replace('\0', "\\0")).unwrap_or_default();
     let (code, cause, fix) = (error.code, c_string(&error.cause), c_string(&error.fix));
     let serial = cudrv_failure_count.fetch_add(1, Relaxed);
-    let _ = SWEEPER.try_with(|_| ());
-    LAST.with(|last| last.replace(Some(Failure { error, serial, reported: false, cause, fix })));
+    keep(|kept| kept.failure = Some(Failure { error, serial, reported: false, cause, fix }));
     code
+}
+
+/// Keeps a check's report until the thread's next one, so that a handler need not return to free it.
+pub(super) fn keep_report(report: String) -> *const c_char {
+    keep(|kept| kept.report.insert(c_string(&report)).as_ptr())
 }
 
 /// Visits the last failure, if it has this code and came after the count stood at `since`.
@@ -58,7 +84,7 @@ pub(super) fn with_fresh<T>(code: CUresult, since: u32, visit: impl FnOnce(&mut 
 }
 
 fn with<T>(visit: impl FnOnce(&mut Failure) -> T) -> Option<T> {
-    LAST.with(|last| last.borrow_mut().as_mut().map(visit))
+    KEPT.with(|kept| kept.borrow_mut().failure.as_mut().map(visit))
 }
 
 /// The code of this thread's last failure in cudrv, or `CUDA_SUCCESS` if it has had none.

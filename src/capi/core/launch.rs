@@ -102,8 +102,8 @@ fn refuse_malformed(args: &[cudrv_arg]) -> Result<()> {
 }
 
 /// Turns pointer checks on (non-zero) or off, for all threads. With them, a launch refuses a
-/// pointer argument that the GPU cannot read. Until this is called they are on only if the
-/// environment has `CUDRV_CHECK_POINTERS=1`.
+/// pointer argument that the GPU cannot read. Until this is called, `CUDRV_CHECK_POINTERS=1`
+/// or `=0` in the environment decides, and else they are on only for `CUDRV_CHECKED` calls.
 #[unsafe(no_mangle)]
 pub extern "C" fn cudrv_pointer_checks_set(on: c_int) {
     pointers::enable(on != 0);
