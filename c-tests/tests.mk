@@ -6,7 +6,7 @@ sass = $(foreach sm,$1,-gencode=arch=compute_$(sm)$(comma)code=sm_$(sm))
 with_ptx := -gencode=arch=compute_75,code=compute_75
 
 $(foreach stem,api rgba vector_add,$(call kernel,$(stem).ptx,c-tests/kernels/$(stem).cu,-ptx -arch=compute_75))
-$(call kernel,unresolved.ptx,c-tests/kernels/unresolved.cu,-ptx -arch=compute_75 -rdc=true)
+$(foreach stem,unresolved unlinked,$(call kernel,$(stem).ptx,c-tests/kernels/$(stem).cu,-ptx -arch=compute_75 -rdc=true))
 $(call kernel,api.fatbin,c-tests/kernels/api.cu,$(uncompressed) -gencode=arch=compute_75$(comma)code=sm_90 $(with_ptx))
 $(call kernel,picture.fatbin,c-tests/kernels/picture.cu,$(uncompressed) $(call sass,75 80 90) $(with_ptx))
 $(call kernel,old_gpus.fatbin,c-tests/kernels/picture.cu,$(uncompressed) $(call sass,75 80))
@@ -15,12 +15,12 @@ $(call data_file,add_three.ptx,c-tests/kernels/add_three.ptx)
 
 # A cubin for each family of GPUs that this toolkit knows.
 DATA += $(KERNELS)/cubins
-$(KERNELS)/cubins: $(addprefix $(KERNELS)/,api.ptx rgba.ptx unresolved.ptx)
+cubin_stems := api rgba unresolved unlinked
+$(KERNELS)/cubins: $(cubin_stems:%=$(KERNELS)/%.ptx)
 	$(BEGIN)
 	$(Q)mkdir -p $@ && for arch in $$($(NVCC) --list-gpu-code | grep -E '_(75|([89]|[0-9][0-9])0)$$'); do \
-	    $(NVCC) -cubin -arch=$$arch -o $@/api.$$arch.cubin $(KERNELS)/api.ptx && \
-	    $(NVCC) -cubin -arch=$$arch -o $@/rgba.$$arch.cubin $(KERNELS)/rgba.ptx && \
-	    $(NVCC) -cubin -arch=$$arch -rdc=true -o $@/unresolved.$$arch.cubin $(KERNELS)/unresolved.ptx || exit; \
+	    $(foreach stem,$(cubin_stems),$(NVCC) -cubin -arch=$$arch $(if $(filter un%,$(stem)),-rdc=true) \
+	        -o $@/$(stem).$$arch.cubin $(KERNELS)/$(stem).ptx || exit;) \
 	done && touch $@
 
 stand_in_sources := $(wildcard c-tests/stand-in/*.c)

@@ -196,6 +196,10 @@ static void unresolved_externs(void)
     EXPECT_ERROR("the same by its symbol", cudrv_module_get_function(loaded, "_Z10needs_linkPi", &function),
                  500, "defined_elsewhere(float)", "link");
     CUDRV_CHECK(cudrv_module_unload(loaded));
+    CUDRV_CHECK(cudrv_module_load(&loaded, cubin_for("unlinked", device_sm())));
+    EXPECT_ERROR("relocatable code with no extern",
+                 cudrv_module_get_function(loaded, "uses_variable", &function), 200, "relocatable", "-dlink");
+    CUDRV_CHECK(cudrv_module_unload(loaded));
 }
 
 /* A file this large is mapped, not read. */

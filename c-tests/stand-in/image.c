@@ -66,6 +66,7 @@ static CUresult read_cubin(CUmodule module, const char *image)
         return CUDA_ERROR_INVALID_IMAGE;
     if ((header->e_flags >> (header->e_ident[EI_ABIVERSION] == 7 ? 0 : 8) & 0xff) != SM)
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    module->relocatable = header->e_type == ET_REL;
     while (table->sh_type != SHT_SYMTAB)
         table++;
     const Elf64_Sym *symbols = (const void *)(image + table->sh_offset);
@@ -76,7 +77,7 @@ static CUresult read_cubin(CUmodule module, const char *image)
             module->unresolved |= !strncmp(name, "_Z", 2);
         else if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_other & 0x10)
             add_function(module, name, strlen(name));
-        else if (ELF64_ST_TYPE(symbols[i].st_info) == STT_OBJECT && symbols[i].st_size)
+        else if (ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC && symbols[i].st_size)
             add_global(module, name, symbols[i].st_size);
     }
     for (int i = 0; i < header->e_shnum; i++) {

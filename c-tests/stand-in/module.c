@@ -22,7 +22,7 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
         if (++module == modules + MOST_MODULES)
             abort();
     module->function_count = module->global_count = 0;
-    module->unresolved = 0;
+    module->unresolved = module->relocatable = 0;
     const CUresult code = read_image(module, image, errors, room);
     if (code) {
         __atomic_store_n(&module->loaded, 0, __ATOMIC_SEQ_CST);
@@ -53,6 +53,8 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     ENTER(1);
     for (size_t i = 0; i < module->function_count && !module->unresolved; i++) {
         if (!strcmp(module->functions[i].name, name)) {
+            if (module->relocatable && module->global_count)
+                return FAIL(CUDA_ERROR_INVALID_IMAGE, NULL);
             *function = &module->functions[i];
             return CUDA_SUCCESS;
         }

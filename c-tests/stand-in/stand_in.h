@@ -33,7 +33,7 @@ struct global {
 };
 
 struct CUmod_st {
-    int loaded, unresolved;
+    int loaded, unresolved, relocatable;
     size_t function_count, global_count;
     struct CUfunc_st functions[400];
     struct global globals[16];

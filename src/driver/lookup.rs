@@ -5,13 +5,11 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use super::entry;
-use super::failure::{check, check_with};
+use super::failure::check;
 use super::registry::{self, Source};
 use crate::error::{Error, Result, printable};
-use crate::image::names;
+use crate::image::{Contents, names};
 use crate::raw::*;
-
-const UNKNOWN_MODULE: &str = "the module";
 
 /// The kernel with this symbol or C++ name.
 ///
@@ -25,38 +23,46 @@ pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
         if code == CUDA_ERROR_NOT_FOUND {
             return Ok(None);
         }
-        check_with(code, "cuModuleGetFunction", || {
-            // A kernel's code is loaded only now.
-            let cause = format!(
-                "the driver found {}, but cannot load its code",
-                names::describe(&symbol.to_string_lossy())
-            );
-            let fix = "if it was compiled with -rdc or -dc, link it first: nvcc -dlink -cubin";
-            (code == CUDA_ERROR_INVALID_IMAGE).then(|| Error::new(code, cause, fix))
-        })?;
+        check(code, "cuModuleGetFunction")?;
         registry::with_notes(module, function, |notes| notes.symbol = Some(symbol.to_owned()));
         Ok(Some(function))
     };
-    let exact = match get(name) {
-        Ok(Some(function)) => return Ok(function),
-        Err(error) if error.code != CUDA_ERROR_INVALID_IMAGE => return Err(error),
-        other => other,
+    let search = || {
+        // SAFETY: the caller's contract.
+        let (source, listed) = unsafe { (source_of(module), listed_by_driver(module)) };
+        let symbols = listed.filter(|symbols| !symbols.is_empty()).or_else(|| {
+            let kernels = &complete_contents(&source)?.kernels;
+            Some(kernels.iter().map(|kernel| kernel.name.clone()).collect())
+        });
+        by_source_name(name, symbols, "kernel", label(&source), get)
     };
+    let found = get(name).and_then(|exact| exact.map_or_else(search, Ok));
     // SAFETY: the caller's contract.
-    let source = unsafe { source_of(module) };
-    let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
-    let contents = || source.as_ref().map(|source| source.contents());
+    found.map_err(|error| unsafe { not_linked(module, name, error.code) }.unwrap_or(error))
+}
+
+/// The driver loads a relocatable cubin, and refuses only the look-up of a kernel that needs linking.
+///
+/// # Safety
+/// `module` is loaded.
+unsafe fn not_linked(module: CUmodule, name: &CStr, code: CUresult) -> Option<Error> {
+    if !matches!(code, CUDA_ERROR_NOT_FOUND | CUDA_ERROR_INVALID_IMAGE) {
+        return None;
+    }
     // SAFETY: the caller's contract.
-    let listed = unsafe { listed_by_driver(module) }.filter(|symbols| !symbols.is_empty());
-    let symbols = listed.or_else(|| {
-        let kernels = &contents().filter(|found| found.complete)?.kernels;
-        Some(kernels.iter().map(|kernel| kernel.name.clone()).collect())
-    });
-    exact.and_then(|_| by_source_name(name, symbols, "kernel", label, get)).map_err(|error| {
-        // The driver loads a cubin with an unresolved extern, then hides the kernels that use it.
-        let hidden = contents().filter(|found| found.kernel(&name.to_string_lossy(), label).is_ok());
-        hidden.and_then(|found| found.check_linked(error.code, label).err()).unwrap_or(error)
-    })
+    let source = unsafe { source_of(module) }?;
+    let (contents, label) = (source.contents(), &source.label);
+    contents.kernel(&name.to_string_lossy(), label).ok()?;
+    let unresolved = contents.check_linked(code, label).err();
+    unresolved.or_else(|| contents.unlinked_error(label).filter(|error| error.code == code))
+}
+
+fn label(source: &Option<Arc<Source>>) -> &str {
+    source.as_ref().map_or("the module", |source| &source.label)
+}
+
+fn complete_contents(source: &Option<Arc<Source>>) -> Option<&Contents> {
+    Some(source.as_ref()?.contents()).filter(|contents| contents.complete)
 }
 
 /// The address and size of the variable with this symbol or C++ name.
@@ -77,10 +83,9 @@ pub unsafe fn global(module: CUmodule, name: &CStr) -> Result<(CUdeviceptr, usiz
     }
     // SAFETY: the caller's contract.
     let source = unsafe { source_of(module) };
-    let label = source.as_ref().map_or(UNKNOWN_MODULE, |source| &source.label);
-    let contents = source.as_ref().map(|source| source.contents()).filter(|found| found.complete);
-    let symbols = contents.map(|found| found.globals.iter().map(|global| global.name.clone()).collect());
-    by_source_name(name, symbols, "global", label, get)
+    let globals = complete_contents(&source).map(|contents| &contents.globals);
+    let symbols = globals.map(|globals| globals.iter().map(|global| global.name.clone()).collect());
+    by_source_name(name, symbols, "global", label(&source), get)
 }
 
 /// What we loaded at this handle, unless the module there lacks a symbol that it should have.

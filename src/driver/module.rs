@@ -8,7 +8,7 @@ use super::jit::Jit;
 use super::registry::{self, Source};
 use super::{Device, device, installation};
 use crate::error::{Error, Result, printable};
-use crate::image::{self, Image, Target};
+use crate::image::{self, Image, Kind, Target};
 use crate::raw::*;
 
 /// What messages call an image that has no file.
@@ -80,7 +80,12 @@ fn why_refused(code: CUresult, image: &Image, log: &str) -> Option<Error> {
         cuda: installation::version().ok(),
         device: device.map(|device| device.to_string()),
     };
-    let linked = || image.contents(target.sm).map_or(Ok(()), |found| found.check_linked(code, image.label()));
+    let linked = || match image.contents(target.sm) {
+        Ok(contents) => contents.check_linked(code, image.label()),
+        // Of PTX that we cannot read, the JIT log says more.
+        Err(_) if image.kind() == Kind::Ptx => Ok(()),
+        Err(damage) => Err(damage),
+    };
     let finding = about_the_image.then(|| image.check(&target).and_then(|()| linked()).err()).flatten();
     let mut error = finding.unwrap_or_else(|| {
         let Error { cause: meaning, fix, .. } = general(code);
