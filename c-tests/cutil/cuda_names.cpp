@@ -39,6 +39,9 @@ void use_runtime_names(int argc, char **argv, cudaError err, double *real)
     cutilCudaCapabilities(1, 0), cutilCudaCapabilities(1, 0, argc, argv), print_NVCC_min_spec("", "", "");
     cudaSetDoubleForDevice(real), cudaSetDoubleForHost(real),
         getCmdLineArgumentInt(argc, (const char **)argv, "");
+    __cudaSafeCall(err, __FILE__, __LINE__), __cutilCheckMsg(std::string().c_str(), __FILE__, __LINE__);
+    const cudaDeviceProp wanted = cudaDevicePropDontCare;
+    cudaChooseDevice(&argc, &wanted);
     FPRINTF((stderr, "%d", cutilBankChecker(argv[0], 0)));
     shrLog(LOGBOTH, 0.0, "%d", argc), shrLog(LOGBOTH | MASTER, 0, "");
     cutilExit(argc, argv);
@@ -63,6 +66,9 @@ void use_driver_names(int argc, char **argv, CUdevice device, CUcontext context)
     cutilDrvGetMaxGflopsDeviceId(), cutilDrvGetMaxGflopsGraphicsDeviceId(), _ConvertSMVer2CoresDrvApi(1, 0);
     cutilDrvCudaCapabilities(1, 0), cutilDrvCudaDevCapabilities(1, 0, CU_COMPUTEMODE_EXCLUSIVE);
     ALIGN_OFFSET(argc, __alignof(argv)), cutilDrvAlignOffset(argc, 4);
+
+    unsigned narrow;
+    cuMemGetAddressRange(NULL, &narrow, 0), cuTexRefSetAddress(&narrow, NULL, 0, 0);
 
     /* The bridges leave a function's address and type alone. */
     decltype(&cuCtxCreate) create = cuCtxCreate;

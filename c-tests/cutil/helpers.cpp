@@ -1,4 +1,6 @@
 /* sdkHelper.h and stopwatch.h, which put other names on cutil's functions. */
+class StopWatchInterface;
+
 #include <sdkHelper.h>
 #include <stopwatch.h>
 #include <unistd.h>
@@ -65,6 +67,17 @@ static void files()
            sdkSavePPM4ub(path, pixel, 1, 1) && sdkLoadPPM4(path, &loaded, &width, &height) && loaded[2] == 3);
     free(loaded);
 
+    const std::string brighter = std::string(path) + ".ppm";
+    pixel[0] += 10;
+    sdkSavePPM4ub(brighter.c_str(), pixel, 1, 1);
+    EXPECT("images may differ by epsilon itself", sdkComparePPM(path, brighter.c_str(), 10, 0, false) &&
+                                                      !sdkComparePPM(path, brighter.c_str(), 9.5f, 0, false));
+    unlink(brighter.c_str());
+
+    char *above = chdir("/usr") == 0 ? sdkFindFilePath(path + 1, NULL) : NULL;
+    EXPECT("a file is found in the folder above", above && above == ".." + std::string(path));
+    free(above);
+
     char *found = sdkFindFilePath(path, NULL);
     unlink(path);
     EXPECT("a file is found where it is named",
@@ -89,5 +102,11 @@ int main()
     EXPECT("compareData counts mismatches, NaN among them",
            compareData(reference, data, 3, 0.5f, 0) && !compareData(reference, data, 4, 0.5f, 0) &&
                compareData(reference, data, 4, 0.5f, 0.3f) && !compareData(reference, data, 4, 0.1f, 0.5f));
+    EXPECT("compareDataAsFloatThreshold excludes its bound",
+           !compareDataAsFloatThreshold(reference, data, 3, 0.5f, 0) &&
+               compareDataAsFloatThreshold(reference, data, 3, 0.51f, 0) &&
+               compareDataAsFloatThreshold(reference, data, 2, 0.0f, 0));
+    EXPECT("the cores table comes along", _ConvertSMVer2Cores(9, 0) == 128);
+    EXPECT("abs of an unsigned difference is C's", abs(2u - 5u) == 3 && abs(2ul - 5ul) == 3 && abs(7u) == 7);
     return failures != 0;
 }

@@ -116,7 +116,12 @@ __global__ void convert(float half, int one)
                           int_as_float(float_as_int(half)),
                           float(float2int(5 * half)),
                           float(float2int(5 * half, cudaRoundPosInf)),
-                          int2float(one)};
+                          int2float(one),
+                          float(__float2half_rn(half)),
+                          __half2float(0xc000),
+                          float(abs(1u - 4u * one))};
+    if (one == 0)
+        trap();
     memcpy(results, seen, sizeof seen);
 }
 
@@ -149,7 +154,7 @@ static void device_functions()
     EXPECT("votes and shuffles need no mask", results_are({1, 0, 7, 1, 1, 16, 1.5f, 2, 0, 4, 31, 255}));
     convert<<<1, 1>>>(0.5f, 1);
     CUT_CHECK_ERROR("convert");
-    EXPECT("intrinsics need no underscores", results_are({1, -3, 4, 2, 3, 0.5f, 2, 3, 1}));
+    EXPECT("intrinsics need no underscores", results_are({1, -3, 4, 2, 3, 0.5f, 2, 3, 1, 0x3800, -2, 3}));
     add<<<1, 1>>>();
     EXPECT("a program's own atomicAdd wins over the toolkit's", results_are({7, 3}));
     vector_math<<<1, 1>>>(make_float3(3, 0, 4));

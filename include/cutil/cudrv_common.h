@@ -1,8 +1,10 @@
-/* The macros that both cutil_inline.h and shrUtils.h gave. Not for programs to include. */
+/* What cutil_inline.h, shrUtils.h and sdkHelper.h each gave. Not for programs to include. */
 #ifndef CUDRV_COMMON_H
 #define CUDRV_COMMON_H
 
 #include "cudrv_casecmp.h"
+#include "cudrv_cores_functions.h"
+#include "cudrv_support.h"
 
 #ifndef MIN
 #define MIN(a, b) (((a) < (b)) ? (a) : (b))
@@ -10,5 +12,10 @@
 #ifndef MAX
 #define MAX(a, b) (((a) > (b)) ? (a) : (b))
 #endif
+
+CUDRV_HELPER int _ConvertSMVer2Cores(int major, int minor)
+{
+    return cutCoresPerSM(major, minor);
+}
 
 #endif

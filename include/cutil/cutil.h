@@ -10,7 +10,11 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#if defined(CUDRV_SDK1) && __has_include(<driver_types.h>)
+#include <cuda_runtime.h>
+#endif
 
+#include "bridge/language.h"
 #include "cudrv_cutil_functions.h"
 #include "cudrv_defaults.h"
 #include "cudrv_devices.h"
@@ -54,9 +58,6 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
         if (!(condition))                                                                                    \
             cudrv_complain(CUDRV_EXIT_MACRO, __FILE__, __LINE__, what, why, 0);                              \
     }
-#define CUT_SAFE_CALL(...)                                                                                   \
-    CUDRV_REQUIRE((int)(__VA_ARGS__) == CUTTrue, #__VA_ARGS__, "did not return CUTTrue")
-#define CUT_SAFE_MALLOC(...) CUDRV_REQUIRE((__VA_ARGS__), #__VA_ARGS__, "out of host memory")
 #define CUT_CONDITION(...) CUDRV_REQUIRE((__VA_ARGS__), #__VA_ARGS__, "does not hold")
 
 #define CUDRV_CODE_BLOCK(why, what, ...)                                                                     \
@@ -65,7 +66,6 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
         if (cudrv_status != 0)                                                                               \
             cudrv_complain(CUDRV_EXIT_MACRO, __FILE__, __LINE__, what, why, cudrv_status);                   \
     }
-#define CUFFT_SAFE_CALL(...) CUDRV_CODE_BLOCK("cuFFT error", #__VA_ARGS__, __VA_ARGS__)
 
 #define CUT_EXIT(argc, argv) cudrv_exit(argc, (const char *const *)(argv));
 
@@ -78,8 +78,7 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
             cudrv_complain(exit_status, __FILE__, __LINE__, what, cudaGetErrorString(cudrv_status),          \
                            cudrv_status);                                                                    \
     }
-#define CUDA_SAFE_CALL(...) CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, #__VA_ARGS__, __VA_ARGS__)
-#define CUDA_SAFE_CALL_NO_SYNC CUDA_SAFE_CALL
+#define CUDRV_RUNTIME_CHECK(...) CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, #__VA_ARGS__, __VA_ARGS__)
 #define CUDA_SAFE_THREAD_SYNC()                                                                              \
     CUDRV_RUNTIME_BLOCK(CUDRV_CARRY_ON, "cudaDeviceSynchronize()", cudaDeviceSynchronize())
 #define CUT_DEVICE_SYNCHRONIZE() cudaDeviceSynchronize();
@@ -90,11 +89,6 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
         CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, message, cudaGetLastError())                                   \
         CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, message, cudaDeviceSynchronize())                              \
     }
-#ifdef _DEBUG
-#define CUT_CHECK_ERROR(message) CUDA_CHECK_CTX_LOST(message)
-#else
-#define CUT_CHECK_ERROR(message) CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, message, cudaGetLastError())
-#endif
 
 /* CUT_DEVICE_INIT(argc, argv), or as in CUDA 1 with no arguments. */
 #define CUT_DEVICE_INIT(...)                                                                                 \
@@ -104,11 +98,18 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
     {                                                                                                        \
         int cudrv_count = 0, cudrv_device;                                                                   \
         struct cudaDeviceProp cudrv_prop;                                                                    \
-        CUDA_SAFE_CALL(cudaGetDeviceCount(&cudrv_count))                                                     \
+        CUDRV_RUNTIME_CHECK(cudaGetDeviceCount(&cudrv_count))                                                \
         cudrv_device = cudrv_clamped_device(argc, (const char *const *)(argv), cudrv_count);                 \
-        CUDA_SAFE_CALL(cudaGetDeviceProperties(&cudrv_prop, cudrv_device))                                   \
+        CUDRV_RUNTIME_CHECK(cudaGetDeviceProperties(&cudrv_prop, cudrv_device))                              \
         cudrv_announce_device(stderr, argc, (const char *const *)(argv), cudrv_device, cudrv_prop.name);     \
-        CUDA_SAFE_CALL(cudaSetDevice(cudrv_device))                                                          \
+        CUDRV_RUNTIME_CHECK(cudaSetDevice(cudrv_device))                                                     \
+    }
+
+/* CUDA 1 again. It leaves the choice of device to the program. */
+#define CUT_CHECK_DEVICE()                                                                                   \
+    {                                                                                                        \
+        int cudrv_count = 0;                                                                                 \
+        CUDRV_RUNTIME_CHECK(cudaGetDeviceCount(&cudrv_count))                                                \
     }
 
 /* The driver API. */
@@ -117,9 +118,8 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
 #ifndef CUDRV_DRIVER_BLOCK
 #define CUDRV_DRIVER_BLOCK(what, ...) CUDRV_CODE_BLOCK("driver error", what, __VA_ARGS__)
 #endif
-#define CU_SAFE_CALL(...) CUDRV_DRIVER_BLOCK(#__VA_ARGS__, __VA_ARGS__)
-#define CU_SAFE_CALL_NO_SYNC CU_SAFE_CALL
-#define CU_SAFE_CTX_SYNC() CU_SAFE_CALL(cuCtxSynchronize())
+#define CUDRV_DRIVER_CHECK(...) CUDRV_DRIVER_BLOCK(#__VA_ARGS__, __VA_ARGS__)
+#define CU_SAFE_CTX_SYNC() CUDRV_DRIVER_CHECK(cuCtxSynchronize())
 #define CU_CHECK_CTX_LOST(message) CUDRV_DRIVER_BLOCK(message, cuCtxSynchronize())
 
 /* CUT_DEVICE_INIT_DRV(device, argc, argv), or as in CUDA 1 with the device alone. */
@@ -128,12 +128,38 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
     {                                                                                                        \
         int cudrv_count = 0, cudrv_device;                                                                   \
         char cudrv_name[256];                                                                                \
-        CU_SAFE_CALL(cuInit(0))                                                                              \
-        CU_SAFE_CALL(cuDeviceGetCount(&cudrv_count))                                                         \
+        CUDRV_DRIVER_CHECK(cuInit(0))                                                                        \
+        CUDRV_DRIVER_CHECK(cuDeviceGetCount(&cudrv_count))                                                   \
         cudrv_device = cudrv_clamped_device(argc, (const char *const *)(argv), cudrv_count);                 \
-        CU_SAFE_CALL(cuDeviceGet(&(device), cudrv_device))                                                   \
-        CU_SAFE_CALL(cuDeviceGetName(cudrv_name, sizeof cudrv_name, device))                                 \
+        CUDRV_DRIVER_CHECK(cuDeviceGet(&(device), cudrv_device))                                             \
+        CUDRV_DRIVER_CHECK(cuDeviceGetName(cudrv_name, sizeof cudrv_name, device))                           \
         cudrv_announce_device(stderr, argc, (const char *const *)(argv), cudrv_device, cudrv_name);          \
     }
+
+/* The checks around a call. Before SDK 2.2 a release build had only the call, so programs used
+ * the macros as expressions, mixed them up, and ran on past failures. */
+#ifdef CUDRV_SDK1
+#define CUDA_SAFE_CALL_NO_SYNC(...) __VA_ARGS__
+#define CU_SAFE_CALL_NO_SYNC(...) __VA_ARGS__
+#define CUFFT_SAFE_CALL(...) __VA_ARGS__
+#define CUT_SAFE_CALL(...) __VA_ARGS__
+#define CUT_SAFE_MALLOC(...) __VA_ARGS__
+#define CUT_CHECK_ERROR(...)
+#else
+#define CUDA_SAFE_CALL_NO_SYNC CUDRV_RUNTIME_CHECK
+#define CU_SAFE_CALL_NO_SYNC CUDRV_DRIVER_CHECK
+#define CUFFT_SAFE_CALL(...) CUDRV_CODE_BLOCK("cuFFT error", #__VA_ARGS__, __VA_ARGS__)
+#define CUT_SAFE_CALL(...)                                                                                   \
+    CUDRV_REQUIRE((int)(__VA_ARGS__) == CUTTrue, #__VA_ARGS__, "did not return CUTTrue")
+#define CUT_SAFE_MALLOC(...) CUDRV_REQUIRE((__VA_ARGS__), #__VA_ARGS__, "out of host memory")
+#ifdef _DEBUG
+#define CUT_CHECK_ERROR(message) CUDA_CHECK_CTX_LOST(message)
+#else
+#define CUT_CHECK_ERROR(message) CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, message, cudaGetLastError())
+#endif
+#endif
+/* In this direction, because programs redefine the shorter names in terms of the longer. */
+#define CUDA_SAFE_CALL CUDA_SAFE_CALL_NO_SYNC
+#define CU_SAFE_CALL CU_SAFE_CALL_NO_SYNC
 
 #endif

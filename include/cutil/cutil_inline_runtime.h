@@ -79,11 +79,6 @@ CUDRV_HELPER cudaError_t cutilDeviceReset(void)
     return cudaDeviceReset();
 }
 
-CUDRV_HELPER int _ConvertSMVer2Cores(int major, int minor)
-{
-    return cutCoresPerSM(major, minor);
-}
-
 CUDRV_HELPER int _ConvertSMVer2Cores_local(int major, int minor)
 {
     return cutCoresPerSM(major, minor);
@@ -177,6 +172,17 @@ CUDRV_HELPER bool cutilCudaCapabilities(int major, int minor)
 CUDRV_HELPER bool cutilCudaCapabilities(int major, int minor, int, char **)
 {
     return cutilCudaCapabilities(major, minor);
+}
+
+/* What the SDK's macros called. Programs built macros of their own on these two. */
+CUDRV_HELPER void __cudaSafeCall(cudaError_t status, const char *file, int line)
+{
+    cudrv_check_runtime(status, "runtime call", file, line);
+}
+
+CUDRV_HELPER void __cutilCheckMsg(const char *message, const char *file, int line)
+{
+    cudrv_check_runtime(cudaGetLastError(), message, file, line);
 }
 #endif
 

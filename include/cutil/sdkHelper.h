@@ -6,6 +6,8 @@
 #include <assert.h>
 #include <fstream>
 #include <iostream>
+#include <sstream>
+#include <stdexcept>
 #include <string.h>
 #include <string>
 #include <vector>
@@ -15,7 +17,10 @@
 #include "cudrv_sdk_options.h"
 #include "cudrv_timer.h"
 
-typedef cudrv_timer StopWatchInterface;
+/* A class, because programs declare it ahead. */
+class StopWatchInterface : public cudrv_timer
+{
+};
 
 CUDRV_HELPER bool sdkCreateTimer(StopWatchInterface **timer)
 {
@@ -45,10 +50,13 @@ CUDRV_SDK_TIMER(float, GetTimerValue, 0.0f)
 CUDRV_SDK_TIMER(float, GetAverageTimerValue, 0.0f)
 #undef CUDRV_SDK_TIMER
 
+/* By another name, because shrUtils.h would take MASTER and its kin from the program. */
+extern "C" char *cudrv_find_in_sdk_tree(const char *name, const char *program) __asm__("shrFindFilePath");
+
 CUDRV_HELPER char *sdkFindFilePath(const char *name, const char *program)
 {
-    char *path = cutFindFilePath(name, program);
-    return path || !std::ifstream(name) ? path : strdup(name);
+    char *path = std::ifstream(name) ? strdup(name) : cudrv_find_in_sdk_tree(name, program);
+    return path ? path : cutFindFilePath(name, program);
 }
 
 /* The SDK had templates, and programs may name the element type; overloads pick the function. */
@@ -111,12 +119,20 @@ template <class T> bool sdkLoadPPM4(const char *name, T **data, unsigned *width,
     return cutLoadPPM4ub(name, (unsigned char **)data, width, height);
 }
 
-#define sdkLoadPPMub cutLoadPPMub
-#define sdkLoadPPM4ub cutLoadPPM4ub
-#define sdkSavePPM4ub cutSavePPM4ub
-#define sdkComparePPM cutComparePPM
-#define sdkComparePGM cutComparePPM
-#define sdkCompareL2fe cutCompareL2fe
+#define CUDRV_SDK_IMAGE(name, ...)                                                                           \
+    CUDRV_HELPER bool sdk##name(const char *path, __VA_ARGS__)                                               \
+    {                                                                                                        \
+        return cut##name(path, data, width, height);                                                         \
+    }
+CUDRV_SDK_IMAGE(LoadPPMub, unsigned char **data, unsigned *width, unsigned *height)
+CUDRV_SDK_IMAGE(LoadPPM4ub, unsigned char **data, unsigned *width, unsigned *height)
+CUDRV_SDK_IMAGE(SavePPM4ub, unsigned char *data, unsigned width, unsigned height)
+#undef CUDRV_SDK_IMAGE
+
+CUDRV_HELPER bool sdkCompareL2fe(const float *reference, const float *data, unsigned count, float epsilon)
+{
+    return cutCompareL2fe(reference, data, count, epsilon);
+}
 
 /* `threshold` is the fraction of elements that may differ by more than `epsilon`; 0 allows none. */
 template <class T, class S>
@@ -126,6 +142,27 @@ bool compareData(const T *reference, const T *data, unsigned count, S epsilon, f
     for (unsigned i = 0; i < count; ++i)
         mismatches += !(fabs((double)reference[i] - (double)data[i]) <= epsilon);
     return mismatches == 0 || mismatches < count * threshold;
+}
+
+/* The bound is excluded here, and at least 0.001. */
+template <class T, class S>
+bool compareDataAsFloatThreshold(const T *reference, const T *data, unsigned count, S epsilon,
+                                 float threshold)
+{
+    return compareData(reference, data, count, nextafter(fmaxf(epsilon, 1e-3f), 0.0), threshold);
+}
+
+/* Unlike cutComparePPM, it allows a difference of `epsilon` itself. Samples are whole numbers. */
+CUDRV_HELPER bool sdkComparePPM(const char *image, const char *reference, float epsilon, float threshold,
+                                bool verbose = false)
+{
+    return cutComparePPM(image, reference, floorf(epsilon) + 1, threshold, verbose);
+}
+
+CUDRV_HELPER bool sdkComparePGM(const char *image, const char *reference, float epsilon, float threshold,
+                                bool verbose = false)
+{
+    return sdkComparePPM(image, reference, epsilon, threshold, verbose);
 }
 
 #endif

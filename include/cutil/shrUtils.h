@@ -9,10 +9,14 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/types.h>
+#ifdef __cplusplus
+extern "C++" {
+#include <string> /* SDK 3 programs got it from here. */
+}
+#endif
 
 #include "cudrv_common.h"
 #include "cudrv_console.h"
-#include "cudrv_cores_functions.h"
 #include "cudrv_defaults.h"
 #include "cudrv_shr_functions.h"
 

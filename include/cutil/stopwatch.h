@@ -1,7 +1,8 @@
 /* Stands in for the SDK's stopwatch.h. C++. The name is a common one, so any other header that
- * has it, later on the path, comes first. */
+ * has it, later on the path, comes first. The SDK's own needs its stopwatch.cpp; common.mk
+ * says when that is not being built. */
 #pragma GCC system_header
-#if __has_include_next(<stopwatch.h>)
+#if __has_include_next(<stopwatch.h>) && !(defined(CUDRV_NO_SDK_STOPWATCH) && __has_include(<stopwatch_base.h>))
 #include_next <stopwatch.h>
 #elif !defined(_STOPWATCH_H_)
 #define _STOPWATCH_H_

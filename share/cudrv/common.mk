@@ -32,6 +32,7 @@ BINDIR ?= $(ROOTBINDIR)/$(OSLOWER)
 ROOTOBJDIR ?= obj
 LIBDIR ?= $(ROOTDIR)/../lib
 COMMONDIR ?= $(ROOTDIR)/../common
+SHAREDDIR ?= $(ROOTDIR)/../../shared
 OBJDIR := $(ROOTOBJDIR)/$(LIB_ARCH)/$(BINSUBDIR)
 ifdef STATIC_LIB
 TARGETDIR := $(LIBDIR)
@@ -60,11 +61,14 @@ CUDRV_ARCH ?= $(or $(strip $(cudrv_current)),-arch=native)
 cudrv_gui := $(wildcard $(if $(call cudrv_on,USERENDERCHECKGL),$(COMMONDIR)/src/rendercheck_gl.cpp) \
     $(if $(call cudrv_on,USEPARAMGL),$(COMMONDIR)/src/param.cpp $(COMMONDIR)/src/paramgl.cpp))
 
-cudrv_flags = $(CUDRV_CFLAGS) $(INCLUDES) $(if $(call cudrv_on,USEGLLIB),-I$(COMMONDIR)/inc) \
+# The last two keep g++ from optimising away the end of a function that forgot its `return`.
+cudrv_lenient := -fno-strict-aliasing -fsanitize=unreachable -fsanitize-undefined-trap-on-error
+cudrv_flags = $(CUDRV_CFLAGS) $(INCLUDES) $(addprefix -I,$(wildcard $(COMMONDIR)/inc $(SHAREDDIR)/inc)) \
+    $(if $(filter %stopwatch.cpp,$(CCFILES)),,-DCUDRV_NO_SDK_STOPWATCH) \
     $(if $(call cudrv_on,dbg),-g -D_DEBUG,-O2) $(COMMONFLAGS)
 cudrv_host_flags = $(addprefix -isystem ,$(filter-out /usr/include,$(call cudrv_in_toolkit,include))) \
-    -fno-strict-aliasing $(cudrv_flags)
-cudrv_device_flags = -Xcompiler -fno-strict-aliasing $(cudrv_flags) \
+    $(cudrv_lenient) $(cudrv_flags)
+cudrv_device_flags = $(addprefix -Xcompiler ,$(cudrv_lenient)) $(cudrv_flags) \
     $(filter-out $(addsuffix =%,$(cudrv_arch_options)) $(addsuffix =%,$(cudrv_dead_options)) -m32 -deviceemu,$(cudrv_nvcc_flags)) \
     $(if $(call cudrv_on,fastmath),-use_fast_math) $(if $(call cudrv_on,keep),-keep) \
     $(if $(call cudrv_on,ptxas),-Xptxas -v) $(addprefix -maxrregcount=,$(maxregisters))

@@ -50,6 +50,9 @@ private:
 #define cuMemGetInfo_v2(free, total) cuMemGetInfo_v2(cudrv_size_out(free), cudrv_size_out(total))
 #define cuDeviceTotalMem_v2(size, device) cuDeviceTotalMem_v2(cudrv_size_out(size), device)
 #define cuMemAllocPitch_v2(base, pitch, ...) cuMemAllocPitch_v2(base, cudrv_size_out(pitch), __VA_ARGS__)
+#define cuMemGetAddressRange_v2(base, size, ...)                                                             \
+    cuMemGetAddressRange_v2(base, cudrv_size_out(size), __VA_ARGS__)
+#define cuTexRefSetAddress_v2(offset, ...) cuTexRefSetAddress_v2(cudrv_size_out(offset), __VA_ARGS__)
 #ifndef CUDRV_CHECKED
 #define cuModuleGetGlobal_v2(base, size, ...) cuModuleGetGlobal_v2(base, cudrv_size_out(size), __VA_ARGS__)
 #elif defined(CUDRV_CHECKED_H)

@@ -79,7 +79,30 @@ CUDRV_INTRINSIC double atomicAdd(double *sum, double term)
 #endif
 #endif
 
+/* Until CUDA 7.5 a half was an unsigned short. The wrapper makes ours no better a match than
+ * the function in cuda_fp16.h, which therefore wins where that header is included. */
+CUDRV_INTRINSIC unsigned short __float2half_rn(float x)
+{
+    unsigned short bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+struct cudrv_half_bits {
+    unsigned short bits;
+    __device__ cudrv_half_bits(unsigned short bits) : bits(bits) {}
+};
+CUDRV_INTRINSIC float __half2float(cudrv_half_bits half)
+{
+    float x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(half.bits));
+    return x;
+}
+
 #if CUDART_VERSION >= 12000
+CUDRV_INTRINSIC void trap()
+{
+    __trap();
+}
 CUDRV_INTRINSIC float saturate(float x)
 {
     return __saturatef(x);

@@ -57,6 +57,18 @@ CUDRV_HELPER cudaError_t cudaSetDoubleForHost(double *value)
 }
 #endif
 
+/* For cudaChooseDevice, which asks nothing of a field that is 0. */
+#ifndef cudaDevicePropDontCare
+#ifdef __cplusplus
+#define cudaDevicePropDontCare cudaDeviceProp()
+#else
+#define cudaDevicePropDontCare                                                                               \
+    {                                                                                                        \
+        0                                                                                                    \
+    }
+#endif
+#endif
+
 #ifdef __cplusplus
 #include "symbols.h"
 #endif
@@ -71,6 +83,7 @@ CUDRV_HELPER cudaError_t cudaSetDoubleForHost(double *value)
 
 #ifdef __CUDACC__
 #include "intrinsics.h"
+#include "language.h"
 #endif
 
 #endif
