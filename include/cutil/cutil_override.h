@@ -21,6 +21,11 @@ CUDRV_HELPER void cudaSafeCall(cudaError_t status, const char *file = __builtin_
     cudrv_check_runtime(status, "cudaSafeCall", file, line);
 }
 
+CUDRV_HELPER void cublasSafeCall(int status, const char *file = __builtin_FILE(), int line = __builtin_LINE())
+{
+    cudrv_check_code(status, 0, CUDRV_EXIT_INLINE, "cublasSafeCall", "cuBLAS error", file, line);
+}
+
 CUDRV_HELPER void cudaCheckMsg(const char *message, const char *file = __builtin_FILE(),
                                int line = __builtin_LINE())
 {
