@@ -1,0 +1,33 @@
+/* What g++ and its library have stopped accepting. */
+#pragma GCC system_header
+#ifndef CUDRV_BRIDGE_LANGUAGE_H
+#define CUDRV_BRIDGE_LANGUAGE_H
+#if defined(__cplusplus) && __cplusplus >= 201103L
+
+#include "../cudrv_support.h"
+
+/* From g++ 13 on, even unoptimised code traps at the end of a function that forgot its `return`. */
+#if __GNUC__ >= 13 && !defined(__clang__) && !defined(__OPTIMIZE__)
+#pragma GCC optimize("no-unreachable-traps")
+#endif
+
+#ifdef __CUDACC__
+#define CUDRV_ANYWHERE __host__ __device__
+#else
+#define CUDRV_ANYWHERE
+#endif
+
+/* abs(a - b) of unsigned values has been ambiguous since g++ 6. It means what it does in C. */
+CUDRV_HELPER CUDRV_ANYWHERE int(abs)(unsigned x)
+{
+    return (int)x < 0 ? -x : x;
+}
+
+CUDRV_HELPER CUDRV_ANYWHERE long(abs)(unsigned long x)
+{
+    return (long)x < 0 ? -x : x;
+}
+
+#undef CUDRV_ANYWHERE
+#endif
+#endif
