@@ -197,8 +197,8 @@ static void unresolved_externs(void)
                  500, "defined_elsewhere(float)", "link");
     CUDRV_CHECK(cudrv_module_unload(loaded));
     CUDRV_CHECK(cudrv_module_load(&loaded, cubin_for("unlinked", device_sm())));
-    EXPECT_ERROR("relocatable code with no extern",
-                 cudrv_module_get_function(loaded, "uses_variable", &function), 200, "relocatable", "-dlink");
+    EXPECT_ERROR("relocatable code with no extern", cudrv_module_get_function(loaded, "prints", &function),
+                 200, "relocatable", "-dlink");
     CUDRV_CHECK(cudrv_module_unload(loaded));
 }
 

@@ -1,7 +1,7 @@
-// Compiled as relocatable code, it needs nothing from elsewhere, and still must be linked.
-__device__ int counter;
+// Compiled as relocatable code, it needs nothing but the driver, and still must be linked.
+#include <cstdio>
 
-__global__ void uses_variable(int *out)
+__global__ void prints(int number)
 {
-    *out = counter++;
+    printf("%d\n", number);
 }

@@ -53,7 +53,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     ENTER(1);
     for (size_t i = 0; i < module->function_count && !module->unresolved; i++) {
         if (!strcmp(module->functions[i].name, name)) {
-            if (module->relocatable && module->global_count)
+            if (module->relocatable && module->global_count && !module->functions[i].looked_up++)
                 return FAIL(CUDA_ERROR_INVALID_IMAGE, NULL);
             *function = &module->functions[i];
             return CUDA_SUCCESS;

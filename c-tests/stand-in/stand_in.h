@@ -20,7 +20,7 @@ struct CUfunc_st {
     CUmodule module;
     char name[NAME_SIZE];
     size_t count, offsets[MOST_PARAMS], sizes[MOST_PARAMS];
-    int registers, launch_bound, static_shared, dynamic_limit;
+    int looked_up, registers, launch_bound, static_shared, dynamic_limit;
     /* The cuParamSet* state. Of the arguments, only the first eight bytes are kept. */
     CUdeviceptr first_argument;
     unsigned argument_size, block[3], shared;

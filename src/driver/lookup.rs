@@ -99,7 +99,8 @@ unsafe fn source_of(module: CUmodule) -> Option<Arc<Source>> {
     // SAFETY: the outputs are live temporaries, and the caller's contract covers the module.
     let code = unsafe {
         match (contents.kernels.first(), contents.globals.first()) {
-            _ if !contents.unresolved.is_empty() => CUDA_SUCCESS,
+            // The driver refuses an unlinked kernel only once, and the caller must be the one to hear it.
+            _ if contents.relocatable => CUDA_SUCCESS,
             (Some(kernel), _) => {
                 cuModuleGetFunction(&mut null_mut(), module, c_string(&kernel.name).as_ptr())
             }
