@@ -36,3 +36,8 @@ impl Param {
         Self { offset, size, class: Class::Unknown, type_name: None }
     }
 }
+
+/// Whether two accounts of a kernel's parameters agree on their number and their sizes.
+pub fn same_sizes(ours: &[Param], theirs: &[Param]) -> bool {
+    ours.iter().map(|param| param.size).eq(theirs.iter().map(|param| param.size))
+}

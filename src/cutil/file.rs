@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::{invalid, reserve};
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, Result, printable_path};
 
 /// What Windows editors put before UTF-8 text.
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -16,14 +16,9 @@ const FILE_LIMIT: u64 = 4 << 30;
 /// The same for a pipe or a device, which may never end.
 const STREAM_LIMIT: u64 = 256 << 20;
 
-/// A path, for a message.
-pub fn name(path: &Path) -> String {
-    printable(path.as_os_str().as_encoded_bytes())
-}
-
 /// Puts the file's name before the cause of an error that was found in it.
 pub fn within(path: &Path, mut error: Error) -> Error {
-    error.cause = format!("{}: {}", name(path), error.cause);
+    error.cause = format!("{}: {}", printable_path(path), error.cause);
     error
 }
 

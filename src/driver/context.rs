@@ -71,10 +71,10 @@ pub fn close(context: CUcontext) -> Result<()> {
         let _ = cuDevicePrimaryCtxGetState(device, &mut flags, &mut active);
         if active == 0 {
             registry::closed(context, began);
-        }
-        // While others hold it, code in this thread may still rely on its being current.
-        if active == 0 && current == context {
-            check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;
+            // Not before: while others hold it, code in this thread may rely on its being current.
+            if current == context {
+                check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;
+            }
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! Which driver is installed, and what is wrong with it.
 
 use super::failure::check;
-use crate::error::{Result, printable};
+use crate::error::{Result, printable, printable_path};
+use crate::image::CudaVersion;
 use crate::raw::*;
 
 pub use crate::raw::loader::path as library_path;
@@ -39,16 +40,15 @@ pub(super) fn trouble(code: CUresult, meaning: &str) -> Option<String> {
 
 /// The cause for an exact symbol that the driver does not export.
 pub(super) fn lacks(name: &str) -> String {
-    let dotted = |version: u32| format!("{}.{}", version / 1000, version % 1000 / 10);
     let mut ours = 0;
     // SAFETY: the output is a live local.
     let _ = unsafe { cuDriverGetVersion(&mut ours) };
     let needs = match symbol::first_version(name) {
         Some(first) if first <= ours as u32 => "it is left out on this platform".into(),
-        Some(first) => format!("it needs CUDA {}", dotted(first)),
+        Some(first) => format!("it needs CUDA {}", CudaVersion(first)),
         None => "no cuda.h that cudrv knows has it either".into(),
     };
-    let (name, ours) = (printable(name), dotted(ours as u32));
+    let (name, ours) = (printable(name), CudaVersion(ours as u32));
     format!("this driver, for CUDA {ours}, has no {name}: {needs}\n{}", loaded())
 }
 
@@ -56,12 +56,11 @@ fn loaded() -> String {
     let Some(path) = library_path() else {
         return "no driver library is loaded".into();
     };
-    let shown = |path: &std::path::Path| printable(path.as_os_str().as_encoded_bytes());
     // The link's target has the driver's version in its name.
     match path.canonicalize() {
         Ok(real) if real != path => {
-            format!("the library loaded is {}, really {}", shown(&path), shown(&real))
+            format!("the library loaded is {}, really {}", printable_path(&path), printable_path(&real))
         }
-        _ => format!("the library loaded is {}", shown(&path)),
+        _ => format!("the library loaded is {}", printable_path(&path)),
     }
 }

@@ -7,7 +7,6 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::{null, null_mut};
-use std::sync::Arc;
 
 use super::failure::check;
 use super::last_launch::Tag;
@@ -16,7 +15,7 @@ use crate::error::Result;
 use crate::image::names;
 use crate::params::Signature;
 use crate::raw::*;
-use crate::signature::{Class, Param};
+use crate::signature::{Class, Param, same_sizes};
 
 const MOST_CACHED: usize = 4096;
 
@@ -65,7 +64,7 @@ impl Queries {
 #[derive(Clone)]
 pub struct Kernel {
     /// Its name and, if [`Self::signature`] says so, its parameters.
-    pub described: Arc<Signature>,
+    pub described: Signature,
     /// Its name in a later fault.
     pub tag: Tag,
     has_params: bool,
@@ -102,7 +101,7 @@ pub unsafe fn with<T>(
         let cache = cache.try_borrow().ok()?;
         // SAFETY: the caller's contract.
         let kernel = cache.get(&function.addr()).filter(|kernel| unsafe { kernel.holds(function, count) })?;
-        Some(act(kernel).map_err(|error| (error, Arc::clone(&kernel.described))))
+        Some(act(kernel).map_err(|error| (error, kernel.described.clone())))
     });
     let failure = match cached {
         Ok(Some(Ok(value))) => return Ok(value),
@@ -150,10 +149,12 @@ impl Kernel {
     /// `function` is alive.
     #[inline]
     unsafe fn holds(&self, function: CUfunction, count: Count) -> bool {
-        let Some(queries) = self.queries.filter(|_| self.is_recent()) else {
+        if !self.is_recent() {
+            return false;
+        }
+        let Some(queries) = self.queries else {
             // SAFETY: the caller's contract.
-            return self.is_recent()
-                && (self.symbol.is_empty() || unsafe { is_called(function, &self.symbol) });
+            return self.symbol.is_empty() || unsafe { is_called(function, &self.symbol) };
         };
         let params = &self.described.params;
         // Each question costs about 1% of a launch, which needs no offsets.
@@ -199,10 +200,10 @@ impl Kernel {
         let params = placed.map(|placed| typed(placed, in_image)).or_else(|| in_image.cloned());
         let shown = if name.is_empty() { "a kernel of unknown name (...)" } else { &name };
         let has_params = params.is_some();
-        let described = Arc::new(Signature {
+        let described = Signature {
             name: names::demangle(&name).unwrap_or_else(|| shown.into()),
             params: params.unwrap_or_default(),
-        });
+        };
         let tag = Tag::new(described.to_string());
         Ok(Self { described, tag, has_params, symbol, queries, sized_by_name, epoch })
     }
@@ -225,8 +226,7 @@ unsafe fn is_called(function: CUfunction, symbol: &CStr) -> bool {
 
 /// The driver's places, with the image's types if it agrees on the sizes.
 fn typed(placed: Vec<Param>, in_image: Option<&Vec<Param>>) -> Vec<Param> {
-    let size = |param: &Param| param.size;
-    let Some(known) = in_image.filter(|known| known.iter().map(size).eq(placed.iter().map(size))) else {
+    let Some(known) = in_image.filter(|known| same_sizes(known, &placed)) else {
         return placed;
     };
     placed.iter().zip(known).map(|(param, known)| Param { offset: param.offset, ..known.clone() }).collect()

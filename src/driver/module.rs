@@ -7,7 +7,7 @@ use super::failure::{check, check_with, general};
 use super::jit::Jit;
 use super::registry::{self, Source};
 use super::{Device, device, installation};
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, Result, printable, printable_path};
 use crate::image::{self, Image, Kind, Target};
 use crate::raw::*;
 
@@ -29,7 +29,7 @@ pub unsafe fn load_file(path: &Path, jit: &mut Jit) -> Result<CUmodule> {
         Some(mapped) => &mapped[..],
         None => &image::read_opened(path, file, size)?,
     };
-    let image = Image::parse_file(bytes, &printable(path.as_os_str().as_encoded_bytes()))?;
+    let image = Image::parse_file(bytes, &printable_path(path))?;
     // SAFETY: the caller's contract.
     unsafe { load(&image, jit) }
 }

@@ -4,7 +4,7 @@ mod codes;
 mod text;
 
 pub use codes::{Description, describe, known_codes};
-pub use text::{counted, printable};
+pub use text::{counted, printable, printable_path};
 
 use crate::raw::CUresult;
 

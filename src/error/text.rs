@@ -1,6 +1,7 @@
 //! Text for messages.
 
 use std::fmt::Write;
+use std::path::Path;
 
 /// Makes a name from outside safe for a terminal: control characters, direction
 /// overrides and bytes that are not UTF-8 become escapes.
@@ -20,6 +21,11 @@ pub fn printable(name: impl AsRef<[u8]>) -> String {
         }
     }
     text
+}
+
+/// As [`printable`], for a path.
+pub fn printable_path(path: &Path) -> String {
+    printable(path.as_os_str().as_encoded_bytes())
 }
 
 /// `1 byte`, `2 bytes`.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{names, some_of};
 use crate::error::{Error, Result};
 use crate::raw::{CUDA_ERROR_INVALID_IMAGE, CUresult};
-use crate::signature::{Class, Param};
+use crate::signature::{Class, Param, same_sizes};
 
 /// An entry point.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,13 +144,9 @@ impl Contents {
     pub(super) fn borrow_types(&mut self, other: &Self) {
         let lenders: HashMap<_, _> = other.kernels.iter().map(|k| (&k.name, &k.params)).collect();
         for kernel in &mut self.kernels {
-            let Some(lent) = lenders.get(&kernel.name) else {
+            let Some(lent) = lenders.get(&kernel.name).filter(|lent| same_sizes(lent, &kernel.params)) else {
                 continue;
             };
-            let size = |param: &Param| param.size;
-            if !lent.iter().map(size).eq(kernel.params.iter().map(size)) {
-                continue;
-            }
             for (param, lent) in kernel.params.iter_mut().zip(*lent) {
                 if param.class == Class::Unknown {
                     param.class = lent.class;

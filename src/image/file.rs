@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Path};
 
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, Result, printable_path};
 use crate::raw::{CUDA_ERROR_FILE_NOT_FOUND, CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_OUT_OF_MEMORY};
 
 /// The largest image that is read, in bytes.
@@ -74,15 +74,13 @@ fn room_for(size: u64, name: impl FnOnce() -> String) -> Result<Vec<u8>> {
     }
 }
 
-fn shown(path: &Path) -> String {
-    printable(path.as_os_str().as_encoded_bytes())
-}
-
 /// The path as given and, where that is relative, in full.
 fn describe(path: &Path) -> String {
     match path::absolute(path) {
-        Ok(full) if path.is_relative() => format!("{} (full path {})", shown(path), shown(&full)),
-        _ => shown(path),
+        Ok(full) if path.is_relative() => {
+            format!("{} (full path {})", printable_path(path), printable_path(&full))
+        }
+        _ => printable_path(path),
     }
 }
 
@@ -107,7 +105,7 @@ fn unreadable(path: &Path, why: &io::Error) -> Error {
         }
         (_, Ok(metadata), _) if !metadata.is_file() => return not_a_file(path, &metadata),
         (ErrorKind::NotFound, _, Ok(link)) => (
-            format!("{name} is a link to {}, which does not exist", shown(&link)),
+            format!("{name} is a link to {}, which does not exist", printable_path(&link)),
             "build that file, or mend the link",
         ),
         (ErrorKind::NotFound, ..) if path.is_relative() => (

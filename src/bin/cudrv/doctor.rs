@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use cudrv_sys::driver::{self, Device};
-use cudrv_sys::error::{Error, printable};
+use cudrv_sys::error::{Error, printable, printable_path};
 use cudrv_sys::image::CudaVersion;
 
 use crate::{Outcome, diagnosis};
@@ -36,14 +36,14 @@ pub fn run() -> Outcome {
     let nvcc = nvcc_version();
 
     let cuda = |version: Option<CudaVersion>| version.map(|version| format!("CUDA {version}"));
-    let shown = |path: &Path| printable(path.as_os_str().as_encoded_bytes());
-    let mut rows = vec![("driver library", library.as_deref().map(shown)), ("driver version", cuda(driver))];
+    let mut rows =
+        vec![("driver library", library.as_deref().map(printable_path)), ("driver version", cuda(driver))];
     rows.extend(devices.iter().map(|device| {
         let facts = format!("{device}, sm_{}, {} MiB", device.sm, device.memory >> 20);
         ("GPU", Some(facts))
     }));
     rows.extend(devices.is_empty().then_some(("GPU", None)));
-    rows.push(("toolkit", include.map(|folder| shown(&folder.join("cuda.h")))));
+    rows.push(("toolkit", include.map(|folder| printable_path(&folder.join("cuda.h")))));
     rows.extend([("toolkit version", cuda(headers)), ("nvcc on PATH", cuda(nvcc))]);
 
     let mut output = String::new();

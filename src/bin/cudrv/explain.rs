@@ -1,9 +1,9 @@
 //! `cudrv explain`.
 
-use cudrv_sys::error::{known_codes, printable};
+use cudrv_sys::error::{Error, known_codes, printable};
 use cudrv_sys::{CUresult, driver};
 
-use crate::Outcome;
+use crate::{Outcome, diagnosis};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -14,11 +14,8 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Outcome {
     let words = driver::describe(options.code);
-    let [name, meaning, fix] = [words.name, words.meaning, words.fix].map(|text| printable(text.to_bytes()));
-    Outcome {
-        output: format!("{name} ({})\n  cause: {meaning}\n  fix:   {fix}\n", options.code.0),
-        failures: Vec::new(),
-    }
+    let [meaning, fix] = [words.meaning, words.fix].map(|text| printable(text.to_bytes()));
+    Outcome { output: diagnosis(&Error::new(options.code, meaning, fix)), failures: Vec::new() }
 }
 
 fn parse_code(text: &str) -> Result<CUresult, String> {

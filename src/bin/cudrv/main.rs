@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use cudrv_sys::driver;
-use cudrv_sys::error::Error;
+use cudrv_sys::error::{Error, printable};
 
 /// Explains CUDA driver errors, module images and installations.
 #[derive(Parser)]
@@ -37,7 +37,7 @@ struct Outcome {
 
 /// A failed call as the check macros show it.
 fn diagnosis(error: &Error) -> String {
-    let name = driver::describe(error.code).name.to_string_lossy();
+    let name = printable(driver::describe(error.code).name.to_bytes());
     format!("{name} ({})\n{}", error.code.0, error.explanation())
 }
 

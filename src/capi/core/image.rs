@@ -8,7 +8,7 @@ use super::params::cudrv_params;
 use super::{export, free};
 use crate::capi::boundary::{self, bytes, input, output, text};
 use crate::driver::module::IN_MEMORY;
-use crate::error::{Result, printable};
+use crate::error::{Result, printable_path};
 use crate::image::{self, Contents, Image, Target};
 use crate::params::Signature;
 use crate::raw::CUresult;
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn cudrv_image_open(image: *mut *mut cudrv_image, path: *c
     export(|| {
         // SAFETY: the header's contract.
         let (image, path) = unsafe { (output(image, "image")?, boundary::path(path, "path")?) };
-        let (bytes, label) = (image::read_file(path)?, printable(path.as_os_str().as_encoded_bytes()));
+        let (bytes, label) = (image::read_file(path)?, printable_path(path));
         Image::parse_file(&bytes, &label)?;
         image.write(cudrv_image::boxed(bytes, label));
         Ok(())
@@ -183,7 +183,7 @@ pub unsafe extern "C" fn cudrv_params_check(
             unsafe { (input(params, "params")?, input(image, "image")?, text(kernel, "kernel")?) };
         image.with_listing(0, |listing| {
             let kernel = listing.contents.kernel(&name.to_string_lossy(), &image.label)?;
-            Signature { name: printable(&kernel.demangled), params: kernel.params.clone() }
+            Signature { name: kernel.demangled.clone(), params: kernel.params.clone() }
                 .check(params.0.params.args())
         })
     })

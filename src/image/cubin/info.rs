@@ -1,7 +1,7 @@
 //! The attribute records of `.nv.info.<kernel>` and `.nv.compat`.
 
 use crate::image::{u16_at, u32_at};
-use crate::signature::{Class, Param};
+use crate::signature::Param;
 
 /// The one format whose value is the length of the data that follows.
 const FORMAT_SIZED: u8 = 4;
@@ -63,7 +63,7 @@ pub(super) fn params(mut records: &[u8]) -> Option<Vec<Param>> {
             return None;
         }
         end = offset + size as usize;
-        params.push(Param { offset, size: size as usize, class: Class::Unknown, type_name: None });
+        params.push(Param::sized(offset, size as usize));
     }
     (!params.is_empty() || total.unwrap_or(0) == 0).then_some(params)
 }

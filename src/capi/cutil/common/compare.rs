@@ -6,9 +6,9 @@ use super::call::{attempt, complain, print};
 use super::log;
 use super::memory::{array, path};
 use crate::cutil::compare::{self, Measurable, Tolerance};
+use crate::cutil::invalid;
 use crate::cutil::netpbm::{self, Image};
-use crate::cutil::{file, invalid};
-use crate::error::Result;
+use crate::error::{Result, printable_path};
 
 /// `reference`, `data` and `len`.
 pub type Arrays<T> = (*const T, *const T, c_uint);
@@ -76,7 +76,7 @@ pub unsafe fn images(
         // SAFETY: the caller's contract.
         let (source, reference) = unsafe { (path(src_file, "src_file")?, path(ref_file, "ref_file")?) };
         let (actual, expected) = (prepare(netpbm::load(source)?)?, prepare(netpbm::load(reference)?)?);
-        let (source, reference) = (file::name(source), file::name(reference));
+        let (source, reference) = (printable_path(source), printable_path(reference));
         let shape = |image: &Image| format!("{} x {} x {}", image.width, image.height, image.channels);
         if shape(&actual) != shape(&expected) {
             let cause =

@@ -17,7 +17,7 @@ use super::common::memory::{array, buffer, path, store};
 use super::common::search::file_path;
 use crate::cutil::compare::{Tolerance, mismatches};
 use crate::cutil::{file, invalid, search, timer};
-use crate::error::Result;
+use crate::error::{Result, printable_path};
 
 /// Success is 1, the reverse of CUDA's codes.
 #[repr(C)]
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn shrLoadRawFile(filename: *const c_char, size: usize) ->
     let loaded = attempt("shrLoadRawFile", || {
         let path = path(filename, "filename")?;
         let block = store(ptr::null_mut(), file::read_raw(path, size)?.into_iter(), 0)?;
-        super::common::log::both(&format!(" Read '{}', {size} bytes\n", file::name(path)));
+        super::common::log::both(&format!(" Read '{}', {size} bytes\n", printable_path(path)));
         Ok(block)
     });
     loaded.unwrap_or(ptr::null_mut())
