@@ -13,7 +13,7 @@ include scripts/make/install.mk
 include scripts/make/programs.mk
 
 # Each area defines its own programs and appends them to the lists in programs.mk.
-include $(wildcard c-tests/tests.mk c-tests/*/tests.mk tests/*.mk examples/*.mk benches/*/bench.mk)
+include $(wildcard c-tests/tests.mk c-tests/*/tests.mk benches/*/bench.mk)
 
 include scripts/make/run.mk
 

@@ -53,7 +53,7 @@ fn run() -> Result<(), String> {
     }
 
     #[cfg(any(feature = "capi", feature = "cutil"))]
-    headers::generate(&cargo::out_dir());
+    headers::generate(&cargo::out_dir())?;
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 /* "cuModuleLoad says CUDA_ERROR_INVALID_IMAGE, and my kernel compiles."
  * Three different mistakes hide behind the codes of that one call. */
-#include "harness.h"
+#include "driver_checks.h"
 
 enum { WIDTH = 64, HEIGHT = 32 };
 

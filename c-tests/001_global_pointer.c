@@ -1,6 +1,6 @@
 /* "Copying my picture to a __device__ pointer gives error 1."
  * The variable has room for an address. The picture needs a buffer of its own. */
-#include "harness.h"
+#include "driver_checks.h"
 
 static const unsigned picture[8] = {2, 3, 5, 7, 11, 13, 17, 19};
 

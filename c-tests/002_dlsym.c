@@ -1,6 +1,6 @@
 /* "It works when I link the driver, and gives error 1 when I load it with dlsym."
  * dlsym knows neither types nor versions. */
-#include "harness.h"
+#include "driver_checks.h"
 
 #include <dlfcn.h>
 

@@ -1,7 +1,7 @@
 /* "My memory pool is a global object, and CUDA misbehaves around main."
  * Destructors run in reverse order, and the driver registers its own at cuInit. A pool that is
  * constructed before that outlives the driver. 003_global_pool_runtime.cu is the runtime's side. */
-#include "harness.h"
+#include "driver_checks.h"
 
 static CUcontext context;
 static CUdeviceptr early_pool, pool;

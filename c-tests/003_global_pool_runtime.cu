@@ -1,5 +1,5 @@
 // 003_global_pool.c with the runtime API: cudaMalloc in the constructor of a global object.
-#include "harness.h"
+#include "driver_checks.h"
 
 // The mistake: it is constructed before CUDA starts, so it is destroyed after CUDA has gone.
 static struct LazyPool {

@@ -1,6 +1,6 @@
 /* "I get error 700 from cuMemcpyDtoH and cannot see why."
  * A cutil-era vector add, with three mistakes in it. */
-#include "harness.h"
+#include "driver_checks.h"
 
 #include <cutil/cutil_inline_drvapi.h>
 

@@ -1,6 +1,6 @@
-# The five examples, the C API's tests, their kernels and the stand-in driver.
+# The examples, the kernels that tests share, and the mock driver.
 
-# The stand-in reads no compressed fatbin.
+# The mock reads no compressed fatbin.
 uncompressed := -fatbin -Xfatbin -compress=false
 sass = $(foreach sm,$1,-gencode=arch=compute_$(sm)$(comma)code=sm_$(sm))
 with_ptx := -gencode=arch=compute_75,code=compute_75
@@ -23,13 +23,13 @@ $(KERNELS)/cubins: $(cubin_stems:%=$(KERNELS)/%.ptx)
 	        -o $@/$(stem).$$arch.cubin $(KERNELS)/$(stem).ptx || exit;) \
 	done && touch $@
 
-stand_in_sources := $(wildcard c-tests/stand-in/*.c)
-OLD_STAND_IN := $(dir $(STAND_IN))old/libcuda.so.1
-$(OLD_STAND_IN): private AGE := -DOLD_DRIVER
-$(STAND_IN) $(OLD_STAND_IN): $(call source_inputs,$(stand_in_sources))
+mock_sources := $(wildcard c-tests/mock-driver/*.c)
+OLD_MOCK := $(dir $(MOCK))old/libcuda.so.1
+$(OLD_MOCK): private AGE := -DOLD_DRIVER
+$(MOCK) $(OLD_MOCK): $(call source_inputs,$(mock_sources))
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(CFLAGS) $(WARNINGS) $(AGE) $(CUDA_CFLAGS) -shared -fPIC -Wl,-soname,libcuda.so.1,-Bsymbolic \
-	    -o $@ $(stand_in_sources) -lpthread
+	    -o $@ $(mock_sources) -lpthread
 
 examples := $(basename $(notdir $(wildcard c-tests/0*.c)))
 example_flags := -DSHOW_DIAGNOSES $(WITH_CUDRV)
@@ -42,22 +42,18 @@ $(call cuda_program,003_global_pool_runtime,c-tests/003_global_pool_runtime.cu,$
 DEMOS += $(sort $(examples) 003_global_pool_runtime)
 DEMOS_WITHOUT_GPU += $(examples:=_offline)
 NO_DRIVER_TESTS += $(examples:=_offline)
-STAND_IN_TESTS += $(examples)
+MOCK_TESTS += $(examples)
 GPU_TESTS += $(examples) 003_global_pool_runtime
 
-# $(call api_tests,FILES,FLAGS): builds c-tests/api/FILE as api_STEM, and gives those names.
-api_tests = $(foreach file,$1,$(call host_program,api_$(basename $(file)),c-tests/api/$(file),$2)api_$(basename $(file)))
-driver_tests := $(call api_tests,loading.c names.c arguments.c launches.c process.c routed.c variadic.cpp nulls.c \
-    stress.c allocations.c,$(WITH_CUDRV) $(WITH_DRIVER))
-STAND_IN_TESTS += $(driver_tests)
-GPU_TESTS += $(driver_tests) $(call api_tests,echo.c,$(WITH_CUDRV) $(WITH_DRIVER))
-NO_DRIVER_TESTS += $(call api_tests,checks.c image.c installation.c,$(WITH_CUDRV))
-$(BIN)/api_installation $(OUT)/sanitized/api_installation: | $(STAND_IN) $(OLD_STAND_IN) $(STUB)
-$(foreach folder,$(BIN) $(OUT)/sanitized,$(addprefix $(folder)/,$(filter api_%,$(HOST_PROGRAMS)))): c-tests/harness.h
-TEST_SCRIPTS += c-tests/api/headers.sh
+# Every script named *_test.sh is a test.
+TEST_SCRIPTS += $(wildcard c-tests/*/*_test.sh)
+test: $(MOCK) $(OLD_MOCK)
 
-$(OBJ)/echo.cu: c-tests/kernels/echo.py
-	$(BEGIN)
-	$(Q)python3 $< >$@
-$(call kernel,echo.ptx,$(OBJ)/echo.cu,-ptx -arch=compute_75)
-$(call kernel,echo.fatbin,$(KERNELS)/echo.ptx,-fatbin -gencode=arch=compute_75$(comma)code=sm_90 $(with_ptx))
+# The Rust example and the bindings' check against a real driver. One cargo run builds both.
+raw_programs := --locked --no-default-features --example launch --example raw-driver
+$(call rust_program,rust-launch,examples/launch.rs,$(raw_programs),examples/launch)
+$(call rust_program,raw-driver,tests/raw_gpu/driver.rs,$(raw_programs),examples/raw-driver)
+
+DEMOS += rust-launch
+DEMOS_WITHOUT_GPU += rust-launch
+GPU_TESTS += rust-launch raw-driver

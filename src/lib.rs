@@ -29,31 +29,28 @@ struct Readme;
 mod raw;
 pub use raw::*;
 
-// The helpers' public surface is the C API. These modules are `pub` only so that the
-// `cudrv` command, the tests and the fuzz targets can reach them; any release may change them.
+#[cfg(any(feature = "helpers", feature = "cutil"))]
+#[cfg_attr(not(feature = "capi"), allow(dead_code, unused_imports, reason = "some parts serve only C"))]
+mod helpers;
+
 #[cfg(any(feature = "capi", feature = "cutil"))]
-#[doc(hidden)]
-pub mod error;
+#[cfg_attr(not(feature = "capi"), allow(dead_code, reason = "cutil needs only some of the checks"))]
+mod boundary;
 
 #[cfg(feature = "capi")]
-#[doc(hidden)]
-pub mod signature;
-
-#[cfg(feature = "capi")]
-#[doc(hidden)]
-pub mod image;
+mod capi;
 
 #[cfg(feature = "cutil")]
-#[doc(hidden)]
-pub mod cutil;
+mod cutil;
 
-#[cfg(feature = "capi")]
+/// For the `cudrv` command, the tests and the fuzz targets. Any release may change it.
+#[cfg(any(feature = "helpers", feature = "cutil"))]
 #[doc(hidden)]
-pub mod driver;
+pub mod __internal {
+    pub use crate::helpers::*;
 
-#[cfg(feature = "capi")]
-mod params;
-
-#[cfg(any(feature = "capi", feature = "cutil"))]
-#[doc(hidden)]
-pub mod capi;
+    #[cfg(feature = "cutil")]
+    pub mod cutil {
+        pub use crate::cutil::*;
+    }
+}

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use cudrv_sys::error::{Description, describe, known_codes};
+use cudrv_sys::__internal::error::{Description, describe, known_codes};
 
 fn assert_current(name: &Path, expected: &str) {
     let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
@@ -38,7 +38,7 @@ fn headers_are_what_cbindgen_emits() {
 fn the_errors_page_is_the_librarys_words() {
     let mut page = String::from(
         "# Errors\n\n\
-         <!-- Generated from src/error/words.tsv by tests/generated.rs. Do not edit. -->\n\n\
+         <!-- Generated from src/helpers/error/words.tsv by tests/generated.rs. Do not edit. -->\n\n\
          What each `CUresult` means in general, as `cudrv explain` and `cudrv_error_meaning` give it. A failure\n\
          in a [cudrv call or check macro](c-api.md) says more: it has your own file, kernel and numbers.\n\n\
          | code | name | meaning | likely fix |\n| --- | --- | --- | --- |\n",

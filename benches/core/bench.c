@@ -1,6 +1,6 @@
 /* The helpers beside the driver's own calls. In each round every contender runs once, in a shuffled
  * order; a ratio is the median over the rounds. */
-#include "../../c-tests/harness.h"
+#include "../../c-tests/driver_checks.h"
 
 #include <time.h>
 

@@ -57,7 +57,7 @@ int main(void)
         const long raw = allocations_of(0), ours = allocations_of(1);
         printf("    100 launches: %ld allocations raw, %ld through cudrv\n", raw, ours);
         /* The driver's own count varies a little; one of ours a launch would add 100. */
-        EXPECT("a launch allocates nothing", ours <= raw + (in_setting("stand-in") ? 0 : 20));
+        EXPECT("a launch allocates nothing", ours <= raw + (in_setting("mock") ? 0 : 20));
     }
     return tear_down();
 }

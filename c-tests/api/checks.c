@@ -1,5 +1,5 @@
 /* Error lookup and the check macros, with no driver. */
-#include "../harness.h"
+#include "../driver_checks.h"
 
 #include <limits.h>
 #include <setjmp.h>

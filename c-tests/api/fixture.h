@@ -2,7 +2,7 @@
 #ifndef FIXTURE_H
 #define FIXTURE_H
 
-#include "../harness.h"
+#include "../driver_checks.h"
 
 static CUcontext context;
 static CUmodule module;

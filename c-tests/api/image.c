@@ -1,5 +1,5 @@
 /* Reading images from C, with no driver. */
-#include "../harness.h"
+#include "../driver_checks.h"
 
 static cudrv_image *opened(const char *path)
 {

@@ -7,7 +7,7 @@
 static void install(const char *path, const char *init_result)
 {
     if (init_result)
-        setenv("STAND_IN_INIT", init_result, 1);
+        setenv("MOCK_INIT", init_result, 1);
     if (!dlopen(path, RTLD_NOW))
         report(path, 0, dlerror());
 }
@@ -32,22 +32,22 @@ static void the_stub(void)
 
 static void mismatched(void)
 {
-    install("stand-in/libcuda.so.1", "803");
+    install("mock/libcuda.so.1", "803");
     EXPECT_ERROR("a mismatched driver", cudrv_context_open(&context, 0), 803, "kernel module",
-                 "/stand-in/libcuda.so.1", "reboot");
+                 "/mock/libcuda.so.1", "reboot");
 }
 
 static void no_device(void)
 {
-    install("stand-in/libcuda.so.1", "100");
+    install("mock/libcuda.so.1", "100");
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     EXPECT_ERROR("no device", cudrv_context_open(&context, 0), 100, "no GPU", "CUDA_VISIBLE_DEVICES is \"\"",
-                 "/stand-in/libcuda.so.1");
+                 "/mock/libcuda.so.1");
 }
 
 static void newer_than_us(void)
 {
-    install("stand-in/libcuda.so.1", "998");
+    install("mock/libcuda.so.1", "998");
     EXPECT_ERROR("a code newer than cudrv", cudrv_context_open(&context, 0), (CUresult)998,
                  "a failure not invented yet");
     EXPECT("has the driver's name", !strcmp(cudrv_error_name(998), "CUDA_ERROR_FROM_THE_FUTURE"));
@@ -61,7 +61,7 @@ static void cuda_11_8(void)
     CUDRV_SYMBOL_TYPE(cuModuleGetFunction) get;
     CUfunction k;
 
-    install("stand-in/old/libcuda.so.1", NULL);
+    install("mock/old/libcuda.so.1", NULL);
     EXPECT_ERROR("a missing entry point", cudrv_symbol_get("cuFuncGetParamInfo", &function), 302,
                  "cuFuncGetParamInfo", "needs CUDA 12.4", "for CUDA 11.8", "/old/libcuda.so.1");
     EXPECT_ERROR("a name that never was", cudrv_symbol_get("cuNoSuchCall", &function), 302, "cuNoSuchCall");

@@ -53,9 +53,9 @@ static void pointers(void)
 
 static void pointers_on_a_gpu_that_reads_host_memory(void)
 {
-    setenv("STAND_IN_PAGEABLE", "1", 1);
+    setenv("MOCK_PAGEABLE", "1", 1);
     pointers();
-    unsetenv("STAND_IN_PAGEABLE");
+    unsetenv("MOCK_PAGEABLE");
 }
 
 static void pointer_checks_from_the_environment(void)
@@ -133,7 +133,7 @@ static void blocking_launches(void)
                  cudrv_function_launch(blur, one, one, 0, NULL, params), 700, "filters::sharpen");
 }
 
-/* What the stand-in does not model. */
+/* What the mock does not model. */
 static void misaligned_address(void)
 {
     int value;
@@ -199,8 +199,8 @@ int main(void)
     in_child("an illegal address", illegal_address);
     in_child("blocking launches", blocking_launches);
     in_child("the environment", pointer_checks_from_the_environment);
-    if (in_setting("stand-in")) {
-        skip("716, graph memory and CUkernel", "the stand-in driver does not have them");
+    if (in_setting("mock")) {
+        skip("716, graph memory and CUkernel", "the mock driver does not have them");
     } else {
         in_child("a misaligned address", misaligned_address);
         in_child("newer kinds of memory", newer_kinds_of_memory);
@@ -210,7 +210,7 @@ int main(void)
     }
     set_up(NULL);
     pointers();
-    if (in_setting("stand-in"))
+    if (in_setting("mock"))
         pointers_on_a_gpu_that_reads_host_memory();
     limits();
     return tear_down();

@@ -12,7 +12,7 @@ static pthread_barrier_t start;
 static void *race(void *number)
 {
     const int me = *(const int *)number;
-    const int rounds = in_setting("stand-in") ? 2 : 100;
+    const int rounds = in_setting("mock") ? 2 : 100;
     const short mine = (short)(1000 + me);
     const char *trouble = NULL;
     char absent[32];
@@ -38,7 +38,7 @@ static void *race(void *number)
         CUDRV_CHECK(cudrv_module_unload(own));
         if (code != CUDA_ERROR_NOT_FOUND || !strstr(cudrv_last_error_cause(), absent))
             trouble = "a thread saw another's error";
-        if (value != mine && !in_setting("stand-in"))
+        if (value != mine && !in_setting("mock"))
             trouble = "a thread saw another's result";
     }
     CUDRV_CHECK(cuMemFree(slot));
@@ -74,7 +74,7 @@ static long free_device_bytes(void)
 {
     CUDRV_SYMBOL_TYPE(cuMemGetInfo) ask;
     size_t available = 0, total;
-    if (!in_setting("stand-in")) {
+    if (!in_setting("mock")) {
         CUDRV_CHECK(CUDRV_SYMBOL_GET(cuMemGetInfo, &ask));
         CUDRV_CHECK(ask(&available, &total));
     }
@@ -83,7 +83,7 @@ static long free_device_bytes(void)
 
 static void cycles(const char *name, CUresult (*unload)(CUmodule), long allowance)
 {
-    const int count = in_setting("stand-in") ? 300 : 10000;
+    const int count = in_setting("mock") ? 300 : 10000;
     long host = 0, device = 0;
     for (int cycle = -50; cycle < count; cycle++) {
         CUmodule cycled;
@@ -175,7 +175,7 @@ static void outlived_binding(void)
         CUDRV_CHECK(cudrv_module_unload(reloaded));
     }
     /* The real driver need not give the same handle twice in so few loads. */
-    EXPECT("a binding does not outlive its module", wrong == 0 && (reuses > 0 || !in_setting("stand-in")));
+    EXPECT("a binding does not outlive its module", wrong == 0 && (reuses > 0 || !in_setting("mock")));
 }
 
 int main(void)

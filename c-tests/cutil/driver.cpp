@@ -3,7 +3,7 @@
 #include <cuda.h>
 #include <cutil_inline_drvapi.h>
 
-#include "expect.h"
+#include "../harness.h"
 
 static void choosing_a_device()
 {

@@ -5,7 +5,7 @@ class StopWatchInterface;
 #include <stopwatch.h>
 #include <unistd.h>
 
-#include "expect.h"
+#include "../harness.h"
 
 static void timers()
 {

@@ -3,7 +3,7 @@
 #include <cutil_math.h>
 #include <initializer_list>
 
-#include "expect.h"
+#include "../harness.h"
 
 using namespace std;
 

@@ -9,7 +9,7 @@
 #include <surface_functions.h>
 #include <texture_fetch_functions.h>
 
-#include "expect.h"
+#include "../harness.h"
 #include "results.cuh"
 
 /* runtime_in_c.c */

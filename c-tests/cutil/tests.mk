@@ -16,4 +16,4 @@ $(call host_program,cutil_driver,$(cutil_tests)/driver.cpp,$(cutil_old_calls))
 $(call host_program,cutil_driver_checked,$(cutil_tests)/driver.cpp,-DCUDRV_CHECKED $(cutil_old_calls))
 GPU_TESTS += cutil_runtime cutil_texture_objects cutil_texrefs cutil_driver cutil_driver_checked
 
-TEST_SCRIPTS += $(cutil_tests)/compiling $(cutil_tests)/exiting $(cutil_tests)/building
+include $(cutil_tests)/exports/tests.mk

@@ -2,12 +2,12 @@
  * Built for each route: as it is, and with CUDRV_TEXREF. */
 #include <vector>
 
-#include "expect.h"
+#include "../harness.h"
 #include "results.cuh"
 
 #define TRY(call)                                                                                            \
     if (const cudaError_t status = (call))                                                                   \
-    report(#call, false, cudaGetErrorString(status), __LINE__)
+    report(#call, false, cudaGetErrorString(status))
 
 texture<float> line;
 static texture<int2, 1, cudaReadModeElementType> pairs;

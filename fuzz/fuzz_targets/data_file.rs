@@ -2,7 +2,7 @@
 //! as Windows would save it.
 #![no_main]
 
-use cudrv_sys::cutil::data::{Number, parse_characters, parse_numbers};
+use cudrv_sys::__internal::cutil::data::{Number, parse_characters, parse_numbers};
 
 fn numbers<T: Number>(text: &[u8]) -> Option<Vec<T>> {
     let mut values = Vec::new();

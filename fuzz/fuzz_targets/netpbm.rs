@@ -1,7 +1,7 @@
 //! cutil's PGM and PPM files. An image is whole or refused, and a sound one reads as it is.
 #![no_main]
 
-use cudrv_sys::cutil::netpbm::parse;
+use cudrv_sys::__internal::cutil::netpbm::parse;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for content in [data.to_vec(), [b"P5\r\n3 2\r\n255", data].concat()] {

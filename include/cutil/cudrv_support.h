@@ -12,7 +12,7 @@
 #define CUDRV_HELPER extern "C++" inline
 #endif
 
-/* Given a call's arguments and then stand-ins for the optional ones, these keep as many as are due. */
+/* Given a call's arguments and then mocks for the optional ones, these keep as many as are due. */
 #define CUDRV_FIRST_4(a, b, c, d, ...) a, b, c, d
 #define CUDRV_FIRST_5(a, b, c, d, e, ...) a, b, c, d, e
 

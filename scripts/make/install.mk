@@ -11,7 +11,7 @@ INSTALL_CHOICES = $(call environment,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DAT
 
 # The build tree is a prefix too, so that programs can use it uninstalled.
 TREE_PREFIX := $(LIB)/pkgconfig/cudrv.pc
-$(TREE_PREFIX): $(shell find packaging $(wildcard share) -type f) $(HEADERS) $(TOOLKIT) | $(LIBRARIES) $(COMMAND)
+$(TREE_PREFIX): $(shell find packaging -type f) $(HEADERS) $(TOOLKIT) | $(LIBRARIES) $(COMMAND)
 	$(BEGIN)
 	$(Q)rm -rf $(OUT)/include
 	$(Q)env -i PATH="$$PATH" $(BUILD_FACTS) PREFIX=$(OUT) packaging/install install

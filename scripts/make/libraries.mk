@@ -19,7 +19,7 @@ $(OBJ)/capi.a $(OBJ)/cutil.a: $(OBJ)/%.a: $(RUST_SOURCES)
 	$(Q)flock $(OBJ) sh -c '$(CARGO) rustc --lib --crate-type staticlib $(CARGO_FLAGS) --features $* \
 	    && cp $(CARGO_OUT)/libcudrv_sys.a $@'
 
-$(OBJ)/log.o: src/capi/cutil/log.c $(HEADERS)
+$(OBJ)/log.o: src/cutil/exports/log.c $(HEADERS)
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -Iinclude -Iinclude/cutil $(CPPFLAGS) $(CFLAGS) -fPIC -c -o $@ $<
 

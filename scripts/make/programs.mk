@@ -4,9 +4,9 @@
 # Run by `make demo`, in this order.
 DEMOS :=
 DEMOS_WITHOUT_GPU :=
-# Run by `make test`: with the driver hidden; against $(STAND_IN); on a GPU and from the bundle.
+# Run by `make test`: with the driver hidden; against $(MOCK); on a GPU and from the bundle.
 NO_DRIVER_TESTS :=
-STAND_IN_TESTS :=
+MOCK_TESTS :=
 GPU_TESTS :=
 # Run by `make bench`; the second list on a GPU and from the bundle.
 HOST_BENCHES :=
@@ -31,7 +31,8 @@ LINK_PATHS := -L$(LIB) -L$(dir $(STUB))
 linked_libraries = $(if $(filter -lcudrv,$1),$(LIBCUDRV)) $(if $(filter -lcudrv-cutil,$1),$(LIBCUTIL)) \
     $(if $(filter -lcuda,$1),$(STUB))
 # Every header beside a source counts as included by it.
-source_inputs = $1 $(wildcard $(foreach folder,$(sort $(dir $1)),$(addprefix $(folder)*.,h hpp cuh))) $(TOOLKIT)
+source_inputs = $1 $(wildcard $(foreach folder,$(sort $(dir $1)),$(addprefix $(folder)*.,h hpp cuh))) \
+    c-tests/harness.h $(TOOLKIT)
 host_compiler = $(if $(filter %.cpp,$1),$(CXX) -std=c++11 $(CXXFLAGS),$(CC) -std=c99 $(CFLAGS))
 
 # $(call host_program,NAME,SOURCES,FLAGS): C99, or C++11 if a source is .cpp.
@@ -40,7 +41,7 @@ host_program = $(eval $(host_program_rules))
 define host_program_rules
 HOST_PROGRAMS += $1
 $(OUT)/sanitized/$1: private INSTRUMENT := $(SANITIZERS)
-$(BIN)/$1 $(OUT)/sanitized/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
+$(BIN)/$1 $(OUT)/sanitized/$1: $(call source_inputs,$2) $(HEADERS) c-tests/driver_checks.h | $(call linked_libraries,$3)
 	$$(BEGIN)
 	$(Q)$(call host_compiler,$2) $(WARNINGS) $$(INSTRUMENT) -Iinclude -o $$@ $2 $(LINK_PATHS) -L$(CUDA_LIB) \
 	    -Wl,--as-needed,-rpath,'$$$$ORIGIN/../lib' $3 $(CUDA_CFLAGS) $(LDFLAGS) $(SYSTEM_LIBS)
@@ -49,7 +50,7 @@ endef
 # $(call cuda_program,NAME,SOURCES,FLAGS): built by nvcc, with the static CUDA runtime.
 cuda_program = $(eval $(cuda_program_rules))
 define cuda_program_rules
-$(BIN)/$1: $(call source_inputs,$2) $(HEADERS) | $(call linked_libraries,$3)
+$(BIN)/$1: $(call source_inputs,$2) $(HEADERS) c-tests/driver_checks.h | $(call linked_libraries,$3)
 	$$(BEGIN)
 	$(Q)$(NVCC) $(if $(filter -arch% -gencode%,$3),,$(NVCC_ARCH)) -Iinclude -o $$@ $2 $(LINK_PATHS) \
 	    $(addprefix -L,$(NVCC_LIB)) -Xlinker --as-needed,-rpath,'$$$$ORIGIN/../lib' $3

@@ -2,10 +2,10 @@
 
 .PHONY: demo test test-c test-sanitizers test-valgrind test-release abi-baseline bench gpu-bundle lint format
 
-$(call host_program,gpu-probe,packaging/bundle/gpu-probe.c)
+$(call host_program,gpu-probe,c-tests/support/gpu-probe.c)
 
 NO_DRIVER := $(OUT)/no-driver/hide-driver.so
-$(NO_DRIVER): scripts/hide-driver.c
+$(NO_DRIVER): c-tests/support/hide-driver.c
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -shared -fPIC -o $@ $<
 
@@ -13,20 +13,20 @@ $(NO_DRIVER): scripts/hide-driver.c
 checks = $(addprefix $1:$2,$(filter $(or $(ONLY),%),$3))
 # $(call instrumented,SETTING PREFIX,FOLDER): the C and C++ tests that need no GPU.
 instrumented = $(call checks,$1no-driver,$2,$(filter $(HOST_PROGRAMS),$(NO_DRIVER_TESTS))) \
-    $(call checks,$1stand-in,$2,$(filter $(HOST_PROGRAMS),$(STAND_IN_TESTS)))
+    $(call checks,$1mock,$2,$(filter $(HOST_PROGRAMS),$(MOCK_TESTS)))
 # $(call inputs,ENTRIES): what must be built before they run.
 inputs = $(addprefix $(OUT)/,$(filter bin/% sanitized/%,$(subst :, ,$1))) $(DATA) $(BIN)/gpu-probe \
-    $(NO_DRIVER) $(if $(findstring stand-in:,$1),$(STAND_IN)) $(if $(findstring script:,$1),all $(STAND_IN))
+    $(NO_DRIVER) $(if $(findstring mock:,$1),$(MOCK)) $(if $(findstring script:,$1),all $(MOCK))
 
 demo_checks := $(call checks,host,bin/,$(DEMOS))
 demo_checks_without_gpu := $(call checks,host,bin/,$(DEMOS_WITHOUT_GPU))
 gpu_checks := $(call checks,gpu,bin/,$(GPU_TESTS))
-c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,stand-in,bin/,$(STAND_IN_TESTS)) \
+c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,mock,bin/,$(MOCK_TESTS)) \
     $(gpu_checks)
 test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
 sanitizer_checks := $(call instrumented,,sanitized/)
 valgrind_checks := $(call instrumented,valgrind+,bin/)
-release_checks := $(call checks,script,,tests/package/features tests/package/outside scripts/abi.py) \
+release_checks := $(call checks,script,,c-tests/release/features.sh c-tests/release/outside.sh scripts/abi.py) \
     $(valgrind_checks) $(sanitizer_checks)
 gpu_benches := $(call checks,gpu,bin/,$(GPU_BENCHES))
 benches := $(call checks,script,,$(BENCH_SCRIPTS)) $(call checks,host,bin/,$(HOST_BENCHES)) $(gpu_benches)
@@ -67,5 +67,5 @@ bench: $(call inputs,$(benches))
 
 bundled := $(filter-out $(NO_DRIVER),$(sort $(call inputs,$(gpu_checks) $(gpu_benches))))
 gpu-bundle: $(bundled) $(LIBCUDRV) $(LIBCUTIL)
-	$(Q)packaging/bundle/assemble $(OUT) $(BUNDLE) '$(gpu_checks)' '$(gpu_benches)' \
+	$(Q)scripts/bundle/assemble $(OUT) $(BUNDLE) '$(gpu_checks)' '$(gpu_benches)' \
 	    $(patsubst $(OUT)/%,%,$(bundled) $(addsuffix .$(ABI_VERSION),$(LIBCUDRV) $(LIBCUTIL)))

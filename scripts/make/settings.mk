@@ -18,7 +18,7 @@ BIN := $(OUT)/bin
 LIB := $(OUT)/lib
 KERNELS := $(OUT)/kernels
 OBJ := $(OUT)/obj
-STAND_IN := $(OUT)/stand-in/libcuda.so.1
+MOCK := $(OUT)/mock/libcuda.so.1
 BUNDLE := $(TARGET)/gpu-bundle
 
 JOBS ?= $(shell nproc)

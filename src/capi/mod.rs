@@ -1,13 +1,49 @@
-//! The exported C functions. Each checks its arguments, converts them, calls, and converts back.
+//! The exports of libcudrv, a file for each noun. Their doc comments become those of `cudrv.h`.
 
 #![allow(non_camel_case_types, reason = "these are C's names")]
-#![allow(clippy::missing_safety_doc, reason = "the headers state one contract for all, in C's terms")]
+#![allow(clippy::missing_safety_doc, reason = "the header states one contract for all, in C's terms")]
 
-#[cfg_attr(not(feature = "capi"), allow(dead_code, reason = "cutil needs only some of the checks"))]
-mod boundary;
+mod check;
+mod checked;
+mod context;
+mod error;
+mod global;
+mod image;
+mod image_info;
+mod jit;
+mod last_error;
+mod launch;
+mod library;
+mod memcpy;
+mod module;
+mod params;
 
-#[cfg(feature = "capi")]
-mod core;
+use crate::boundary::{self, null};
+use crate::helpers::error::Result;
+use crate::raw::{CUDA_SUCCESS, CUresult};
 
-#[cfg(feature = "cutil")]
-mod cutil;
+/// Runs the body of an export that can fail, and leaves its error for the thread to read.
+#[inline(always)]
+fn export(body: impl FnOnce() -> Result<()>) -> CUresult {
+    match boundary::guard(body) {
+        Ok(()) => CUDA_SUCCESS,
+        Err(error) => last_error::set(error),
+    }
+}
+
+/// A driver handle or a pointer that only the driver will follow.
+#[inline]
+fn handle<T>(pointer: *mut T, name: &str) -> Result<*mut T> {
+    if pointer.is_null() { Err(null(name)) } else { Ok(pointer) }
+}
+
+/// Frees what a `_new` call gave, or nothing.
+///
+/// # Safety
+/// `object` is NULL or from [`Box::into_raw`], and is not used again.
+unsafe fn free<T>(object: *mut T) {
+    if !object.is_null() {
+        // SAFETY: the caller's contract.
+        drop(unsafe { Box::from_raw(object) });
+    }
+}

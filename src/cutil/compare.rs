@@ -1,7 +1,7 @@
 //! Comparing a result with its reference.
 
 use super::invalid;
-use crate::error::Result;
+use crate::helpers::error::Result;
 
 /// A value whose distance from another can be measured.
 pub trait Measurable: Copy {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::{invalid, reserve};
-use crate::error::{Error, Result, printable_path};
+use crate::helpers::error::{Error, Result, printable_path};
 
 /// What Windows editors put before UTF-8 text.
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::file::{unwritable, within};
-use crate::error::Result;
+use crate::helpers::error::Result;
 
 const DEFAULT_NAME: &str = "SdkConsoleLog.txt";
 const MASTER_NAME: &str = "SdkMasterLog.csv";

@@ -1,8 +1,9 @@
-//! What the `cut*` and `shr*` functions do, without their C surface.
+//! All of libcudrv-cutil: what the `cut*` and `shr*` functions do and, in `exports`, their C surface.
 
 pub mod compare;
 pub mod cores;
 pub mod data;
+mod exports;
 pub mod file;
 pub mod log;
 pub mod netpbm;
@@ -10,7 +11,7 @@ pub mod options;
 pub mod search;
 pub mod timer;
 
-use crate::error::{Error, Result, printable};
+use crate::helpers::error::{Error, Result, printable};
 
 /// An error in an argument or in a file's content.
 pub fn invalid(cause: impl Into<String>, fix: impl Into<String>) -> Error {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::data::Number;
 use super::file::{self, BYTE_ORDER_MARK};
 use super::{invalid, quoted, reserve};
-use crate::error::{Error, Result};
+use crate::helpers::error::{Error, Result};
 
 /// The samples in one grey pixel.
 pub const GREY: usize = 1;

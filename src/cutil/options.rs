@@ -2,7 +2,7 @@
 
 use super::data::Number;
 use super::{invalid, quoted};
-use crate::error::{Result, printable};
+use crate::helpers::error::{Result, printable};
 
 /// An option that the command line holds.
 pub struct Given<'a> {

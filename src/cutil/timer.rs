@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::invalid;
-use crate::error::{Error, Result};
+use crate::helpers::error::{Error, Result};
 
 /// A stopwatch that adds up its intervals. It is told the time, and reads no clock.
 #[derive(Default)]

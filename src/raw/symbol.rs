@@ -61,14 +61,14 @@ pub(crate) fn lookup(name: &str) -> Option<NonNull<c_void>> {
 }
 
 /// The [`Symbol`] that the calling thread last found the driver to lack.
-#[cfg(feature = "capi")]
+#[cfg(feature = "helpers")]
 pub(crate) fn last_missing() -> Option<&'static str> {
     LAST_MISSING.get()
 }
 
 /// The first CUDA version that has this exact symbol (12040 for 12.4), if the snapshot or the
 /// toolkit knows it.
-#[cfg(feature = "capi")]
+#[cfg(feature = "helpers")]
 pub(crate) fn first_version(name: &str) -> Option<u32> {
     let toolkit = include_str!(concat!(env!("CUDRV_BINDINGS"), "/symbols.txt"));
     let mut rows = pairs(include_str!("snapshot/symbols.txt")).chain(pairs(toolkit));
@@ -89,7 +89,7 @@ fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
     table.lines().filter_map(|line| line.split_once(' '))
 }
 
-#[cfg(all(test, feature = "capi"))]
+#[cfg(all(test, feature = "helpers"))]
 mod tests {
     use super::first_version;
 

@@ -1,7 +1,7 @@
 //! The bounds of each comparison.
 
-use cudrv_sys::cutil::compare::Tolerance::{AtMost, Below};
-use cudrv_sys::cutil::compare::{close_in_l2, mismatches, passes};
+use cudrv_sys::__internal::cutil::compare::Tolerance::{AtMost, Below};
+use cudrv_sys::__internal::cutil::compare::{close_in_l2, mismatches, passes};
 
 use crate::assert_fails;
 

@@ -1,7 +1,7 @@
 //! PGM and PPM files as people save them.
 
-use cudrv_sys::cutil::netpbm::{self, GREY, Image, RGB, RGBA, Sample};
-use cudrv_sys::error::Result;
+use cudrv_sys::__internal::cutil::netpbm::{self, GREY, Image, RGB, RGBA, Sample};
+use cudrv_sys::__internal::error::Result;
 use fastrand::Rng;
 
 use crate::assert_fails;

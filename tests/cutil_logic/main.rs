@@ -9,8 +9,8 @@ mod timers;
 
 use std::io::Read;
 
-use cudrv_sys::cutil::data::{Number, parse_numbers};
-use cudrv_sys::error::Result;
+use cudrv_sys::__internal::cutil::data::{Number, parse_numbers};
+use cudrv_sys::__internal::error::Result;
 
 fn numbers<T: Number>(text: impl Read) -> Result<Vec<T>> {
     let mut values = Vec::new();

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::fs::File;
 use std::ptr::null_mut;
 
-use cudrv_sys::cutil::data::{Number, write_numbers};
+use cudrv_sys::__internal::cutil::data::{Number, write_numbers};
 use fastrand::Rng;
 
 use crate::numbers;

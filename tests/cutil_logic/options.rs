@@ -1,6 +1,6 @@
 //! Command-line options.
 
-use cudrv_sys::cutil::options::{Given, find};
+use cudrv_sys::__internal::cutil::options::{Given, find};
 
 use crate::assert_fails;
 

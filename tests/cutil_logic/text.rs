@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-use cudrv_sys::cutil::data::{parse_characters, read_characters, write_characters};
-use cudrv_sys::error::Result;
+use cudrv_sys::__internal::cutil::data::{parse_characters, read_characters, write_characters};
+use cudrv_sys::__internal::error::Result;
 use fastrand::Rng;
 
 use crate::{assert_fails, numbers};

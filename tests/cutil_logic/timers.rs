@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cudrv_sys::cutil::timer::{self, Timer};
+use cudrv_sys::__internal::cutil::timer::{self, Timer};
 
 use crate::assert_fails;
 

@@ -1,6 +1,6 @@
 //! Damaged and malicious input: seeded mutations, bombs, and what the fuzzers found.
 
-use cudrv_sys::image::{Image, names};
+use cudrv_sys::__internal::image::{Image, names};
 
 use crate::invariants;
 use crate::tools::*;
@@ -54,7 +54,7 @@ fn mutated_names_keep_the_invariants() {
     }
 }
 
-fn list(fatbin: &[u8]) -> cudrv_sys::error::Result<usize> {
+fn list(fatbin: &[u8]) -> cudrv_sys::__internal::error::Result<usize> {
     Ok(Image::parse(fatbin, "k")?.contents(None)?.kernels.len())
 }
 

@@ -1,8 +1,8 @@
 //! What must hold for any input at all. The seeded tests and the fuzz targets share these.
 
-use cudrv_sys::error::Error;
-use cudrv_sys::image::{Contents, Image, Kind, Target, names};
-use cudrv_sys::signature::{Class, Param};
+use cudrv_sys::__internal::error::Error;
+use cudrv_sys::__internal::image::{Contents, Image, Kind, Target, names};
+use cudrv_sys::__internal::signature::{Class, Param};
 
 fn assert_printable(text: &str) {
     assert!(!text.contains(char::is_control), "{text:?}");

@@ -1,7 +1,7 @@
 //! Source names, symbols and the types in them. The symbols are nvcc's.
 
-use cudrv_sys::image::names::{annotate, demangle, resolve};
-use cudrv_sys::signature::{Class, Param};
+use cudrv_sys::__internal::image::names::{annotate, demangle, resolve};
+use cudrv_sys::__internal::signature::{Class, Param};
 
 const BLUR: &str = "_Z4blurPf";
 const NS_BLUR: &str = "_ZN2ns4blurEPf";
@@ -31,7 +31,7 @@ const ALL: [&str; 13] = [
     "plain",
 ];
 
-fn find(wanted: &str) -> cudrv_sys::error::Result<&'static str> {
+fn find(wanted: &str) -> cudrv_sys::__internal::error::Result<&'static str> {
     resolve(wanted, ALL, "kernel", "k.cubin").map(|index| ALL[index])
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use cudrv_sys::image::{Compression, Contents, Image, Kind, Target};
-use cudrv_sys::signature::Class;
+use cudrv_sys::__internal::image::{Compression, Contents, Image, Kind, Target};
+use cudrv_sys::__internal::signature::Class;
 
 use crate::tools::*;
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use cudrv_sys::image::Image;
-use cudrv_sys::signature::Class;
+use cudrv_sys::__internal::image::Image;
+use cudrv_sys::__internal::signature::Class;
 
 use crate::tools::*;
 

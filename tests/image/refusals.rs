@@ -5,8 +5,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use cudrv_sys::error::Result;
-use cudrv_sys::image::{Image, Kind, MAX_FILE_SIZE, Target, read_file};
+use cudrv_sys::__internal::error::Result;
+use cudrv_sys::__internal::image::{Image, Kind, MAX_FILE_SIZE, Target, read_file};
 
 use crate::tools::*;
 

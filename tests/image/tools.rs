@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use cudrv_sys::error::Error;
-use cudrv_sys::image::{Contents, Image};
+use cudrv_sys::__internal::error::Error;
+use cudrv_sys::__internal::image::{Contents, Image};
 
 /// Asserts an error's code, and that its cause or fix holds each fact.
 macro_rules! assert_says {

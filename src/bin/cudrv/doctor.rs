@@ -6,9 +6,9 @@ mod toolkit;
 use std::path::Path;
 use std::process::Command;
 
-use cudrv_sys::driver::{self, Device};
-use cudrv_sys::error::{Error, printable, printable_path};
-use cudrv_sys::image::CudaVersion;
+use cudrv_sys::__internal::driver::{self, Device};
+use cudrv_sys::__internal::error::{Error, printable, printable_path};
+use cudrv_sys::__internal::image::CudaVersion;
 
 use crate::{Outcome, diagnosis};
 

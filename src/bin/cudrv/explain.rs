@@ -1,7 +1,8 @@
 //! `cudrv explain`.
 
-use cudrv_sys::error::{Error, known_codes, printable};
-use cudrv_sys::{CUresult, driver};
+use cudrv_sys::__internal::driver;
+use cudrv_sys::__internal::error::{Error, known_codes, printable};
+use cudrv_sys::CUresult;
 
 use crate::{Outcome, diagnosis};
 

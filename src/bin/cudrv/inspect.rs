@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use cudrv_sys::driver::{self, Device};
-use cudrv_sys::error::Result;
-use cudrv_sys::image::{self, Arch, CudaVersion, Image, Target};
+use cudrv_sys::__internal::driver::{self, Device};
+use cudrv_sys::__internal::error::Result;
+use cudrv_sys::__internal::image::{self, Arch, CudaVersion, Image, Target};
 
 use crate::report::Report;
 use crate::{Outcome, diagnosis};
@@ -57,7 +57,8 @@ fn examine(options: &Options, judge: Option<Device>, report: &mut Report) -> Res
         Ok(())
     });
 
-    let trial = judge.filter(|_| read.is_ok()).and_then(|device| driver::try_loading(&image, &device));
+    let trial =
+        judge.filter(|_| read.is_ok()).and_then(|device| driver::try_loading(&bytes, &report.file, &device));
     report.tried = trial.is_some();
     trial.unwrap_or_else(|| image.check(&report.target))?;
     read?;

@@ -11,8 +11,8 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use cudrv_sys::driver;
-use cudrv_sys::error::{Error, printable};
+use cudrv_sys::__internal::driver;
+use cudrv_sys::__internal::error::{Error, printable};
 
 /// Explains CUDA driver errors, module images and installations.
 #[derive(Parser)]

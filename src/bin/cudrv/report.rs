@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use cudrv_sys::driver;
-use cudrv_sys::error::{Error, counted, printable};
-use cudrv_sys::image::{Code, Compression, Contents, CudaVersion, Kind, Target, names};
-use cudrv_sys::signature::{Class, Param};
+use cudrv_sys::__internal::driver;
+use cudrv_sys::__internal::error::{Error, counted, printable};
+use cudrv_sys::__internal::image::{Code, Compression, Contents, CudaVersion, Kind, Target, names};
+use cudrv_sys::__internal::signature::{Class, Param};
 use serde_json::{Value, json};
 
 pub struct Report {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::cutil::file::{self, BYTE_ORDER_MARK};
-use crate::error::Result;
+use crate::helpers::error::Result;
 
 /// Reads all characters of a file.
 pub fn read_characters(path: &Path) -> Result<Vec<u8>> {

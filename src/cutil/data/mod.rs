@@ -15,7 +15,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::file;
-use crate::error::Result;
+use crate::helpers::error::Result;
 
 /// As [`parse_numbers`], from a file.
 pub fn read_numbers<T: Number>(path: &Path, take: impl FnMut(&[T]) -> Result<()>) -> Result<()> {

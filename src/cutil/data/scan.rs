@@ -6,7 +6,7 @@ use super::commas::could_be_one_number;
 use super::{Number, is_space};
 use crate::cutil::file::{BYTE_ORDER_MARK, unreadable};
 use crate::cutil::{invalid, quoted};
-use crate::error::{Error, Result};
+use crate::helpers::error::{Error, Result};
 
 /// The bytes read at once, and so the longest value.
 const PIECE: usize = 1 << 18;

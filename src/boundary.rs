@@ -1,0 +1,156 @@
+//! The one panic boundary and the one set of pointer checks for every export.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use crate::helpers::error::{Error, Result, printable};
+use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_UNKNOWN};
+
+/// No address space holds more, so a larger size is a negative number or garbage.
+const LARGEST_BUFFER: u64 = 1 << 47;
+
+/// Runs `body`, and turns a panic into an error so that none unwinds into C.
+#[inline(always)]
+pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(panicked(&*panic)))
+}
+
+#[cold]
+fn panicked(panic: &(dyn std::any::Any + Send)) -> Error {
+    let reason = (panic.downcast_ref::<&str>().copied())
+        .or_else(|| panic.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("no reason given");
+    Error::new(
+        CUDA_ERROR_UNKNOWN,
+        format!("cudrv itself failed: {}", printable(reason)),
+        "report this as a bug in cudrv, with the input that caused it",
+    )
+}
+
+/// The error for a NULL passed as the argument `name`.
+#[cold]
+pub(crate) fn null(name: &str) -> Error {
+    Error::new(
+        CUDA_ERROR_INVALID_VALUE,
+        format!("the argument `{name}` is NULL"),
+        format!("pass a valid `{name}`; if another call was to set it, check that call's result"),
+    )
+}
+
+/// The value that an input points at.
+///
+/// # Safety
+/// `pointer` is NULL, or valid and unchanged for `'a`.
+#[inline]
+pub(crate) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    // SAFETY: the caller's contract.
+    unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
+}
+
+/// The value that an in-out argument points at.
+///
+/// # Safety
+/// `pointer` is NULL, or valid and otherwise unused for `'a`.
+#[inline]
+pub(crate) unsafe fn in_out<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut T> {
+    // SAFETY: the caller's contract.
+    unsafe { pointer.as_mut() }.ok_or_else(|| null(name))
+}
+
+/// The place for an output, which C may have left uninitialised.
+///
+/// # Safety
+/// `pointer` is NULL, or writable and otherwise unused for `'a`.
+#[inline]
+pub(crate) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>> {
+    // SAFETY: the caller's contract; `MaybeUninit<T>` has the layout of `T`.
+    unsafe { in_out(pointer.cast(), name) }
+}
+
+/// A C string.
+///
+/// # Safety
+/// `pointer` is NULL, or NUL-terminated and unchanged for `'a`.
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a CStr> {
+    if pointer.is_null() {
+        return Err(null(name));
+    }
+    // SAFETY: not NULL, and the caller's contract covers the rest.
+    Ok(unsafe { CStr::from_ptr(pointer) })
+}
+
+/// A C string as a file name.
+///
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<&'a Path> {
+    // SAFETY: the caller's contract.
+    let name_text = unsafe { text(pointer, name) }?;
+    #[cfg(unix)]
+    let file: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(name_text.to_bytes());
+    #[cfg(not(unix))]
+    let file = name_text.to_str().map_err(|_| {
+        let cause = format!("the argument `{name}` is not UTF-8");
+        Error::new(CUDA_ERROR_INVALID_VALUE, cause, "pass the name as UTF-8")
+    })?;
+    Ok(Path::new(file))
+}
+
+/// An array of `count` elements. With a count of 0 the pointer is not looked at.
+///
+/// # Safety
+/// `pointer` is NULL, or `count` is impossibly large, or the array is valid and unchanged for `'a`.
+#[inline]
+pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    if pointer.is_null() {
+        return Err(null(name));
+    }
+    possible::<T>(count, name)?;
+    // SAFETY: not NULL, of a possible size, and the caller's contract covers the rest.
+    Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+/// `size` bytes.
+///
+/// # Safety
+/// As for [`array`].
+#[inline]
+pub(crate) unsafe fn bytes<'a>(pointer: *const c_void, size: usize, name: &str) -> Result<&'a [u8]> {
+    // SAFETY: the caller's contract.
+    unsafe { array(pointer.cast(), size, name) }
+}
+
+/// A count of `T` that some memory could hold.
+#[inline]
+pub(crate) fn possible<T>(count: usize, name: &str) -> Result<usize> {
+    if count as u64 > LARGEST_BUFFER / size_of::<T>() as u64 {
+        return Err(impossible_size(count, name));
+    }
+    Ok(count)
+}
+
+#[cold]
+fn impossible_size(count: usize, name: &str) -> Error {
+    Error::new(
+        CUDA_ERROR_INVALID_VALUE,
+        format!("the size given for `{name}`, {count}, is more than any memory holds"),
+        "check the size for a negative or uninitialised value",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error_with_its_reason() {
+        let error = guard::<()>(|| panic!("index {}", 3)).unwrap_err();
+        assert_eq!(error.code, CUDA_ERROR_UNKNOWN);
+        assert!(error.cause.contains("index 3"));
+    }
+}

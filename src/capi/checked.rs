@@ -1,0 +1,177 @@
+//! Checked versions of driver functions, with the driver's own signatures. `cudrv/checked.h` routes calls here.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use super::{export, handle};
+use crate::boundary::{bytes, output, text};
+use crate::helpers::args::Setter;
+use crate::helpers::driver::launching::legacy;
+use crate::helpers::driver::launching::limits::Shape;
+use crate::helpers::driver::launching::raw_arguments;
+use crate::helpers::driver::loading::from_pointer;
+use crate::helpers::driver::loading::lookup;
+use crate::raw::{CUdeviceptr, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
+
+/// `cuModuleLoadDataEx`. This and the other `cudrv_checked_*` functions are what `CUDRV_CHECKED`
+/// turns the driver's calls into; each has the contract of the call that it names.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_module_load_data(
+    module: *mut CUmodule,
+    image: *const c_void,
+    count: c_uint,
+    options: *mut CUjit_option,
+    values: *mut *mut c_void,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe {
+        if count > 0 {
+            handle(options, "options")?;
+            handle(values, "values")?;
+        }
+        let module = output(module, "module")?;
+        module.write(from_pointer::load(handle(image.cast_mut(), "image")?, count, options, values)?);
+        Ok(())
+    })
+}
+
+/// `cuModuleGetFunction`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_module_get_function(
+    function: *mut CUfunction,
+    module: CUmodule,
+    name: *const c_char,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    unsafe { super::module::cudrv_module_get_function(module, name, function) }
+}
+
+/// `cuModuleGetGlobal`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_module_get_global(
+    address: *mut CUdeviceptr,
+    size: *mut usize,
+    module: CUmodule,
+    name: *const c_char,
+) -> CUresult {
+    // SAFETY: the header's contract; as in the driver, either output may be NULL.
+    export(|| unsafe {
+        let found = lookup::global(handle(module, "module")?, text(name, "name")?)?;
+        let _ = output(address, "address").map(|address| address.write(found.0));
+        let _ = output(size, "size").map(|size| size.write(found.1));
+        Ok(())
+    })
+}
+
+/// `cuParamSeti`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_param_seti(
+    function: CUfunction,
+    offset: c_int,
+    value: c_uint,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe {
+        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Integer)
+    })
+}
+
+/// `cuParamSetf`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_param_setf(
+    function: CUfunction,
+    offset: c_int,
+    value: f32,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe {
+        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Float)
+    })
+}
+
+/// `cuParamSetv`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_param_setv(
+    function: CUfunction,
+    offset: c_int,
+    value: *mut c_void,
+    size: c_uint,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe {
+        legacy::set(
+            handle(function, "function")?,
+            offset,
+            bytes(value, size as usize, "value")?,
+            Setter::Bytes,
+        )
+    })
+}
+
+/// `cuParamSetSize`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_param_set_size(function: CUfunction, size: c_uint) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { legacy::set_size(handle(function, "function")?, size) })
+}
+
+/// `cuFuncSetBlockShape`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_func_set_block_shape(
+    function: CUfunction,
+    x: c_int,
+    y: c_int,
+    z: c_int,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { legacy::set_block(handle(function, "function")?, [x, y, z]) })
+}
+
+/// `cuFuncSetSharedSize`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_func_set_shared_size(function: CUfunction, size: c_uint) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { legacy::set_shared(handle(function, "function")?, size) })
+}
+
+/// `cuLaunchGrid`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_launch_grid(
+    function: CUfunction,
+    width: c_int,
+    height: c_int,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, None) })
+}
+
+/// `cuLaunchGridAsync`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_launch_grid_async(
+    function: CUfunction,
+    width: c_int,
+    height: c_int,
+    stream: CUstream,
+) -> CUresult {
+    // SAFETY: the header's contract.
+    export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, Some(stream)) })
+}
+
+/// `cuLaunchKernel`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_checked_launch_kernel(
+    function: CUfunction,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    shared_bytes: c_uint,
+    stream: CUstream,
+    params: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> CUresult {
+    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
+    // SAFETY: the header's contract.
+    export(|| unsafe { raw_arguments::launch(handle(function, "function")?, &shape, stream, params, extra) })
+}

@@ -1,0 +1,124 @@
+//! Comparisons, and the lines that they print, which scripts may look for.
+
+use std::ffi::{c_char, c_uint};
+
+use super::call::{attempt, complain, print};
+use super::log;
+use super::memory::{array, path};
+use crate::cutil::compare::{self, Measurable, Tolerance};
+use crate::cutil::invalid;
+use crate::cutil::netpbm::{self, Image};
+use crate::helpers::error::{Result, printable_path};
+
+/// `reference`, `data` and `len`.
+pub type Arrays<T> = (*const T, *const T, c_uint);
+
+/// Where a comparison says how many values differ.
+#[derive(Clone, Copy)]
+pub enum Report {
+    /// Nowhere.
+    Silent,
+    /// On stdout, as `cut` functions do.
+    Stdout,
+    /// On stdout, with the files and the verdict on stderr.
+    Verbose,
+    /// In the log, as `shr` functions do.
+    Log,
+}
+
+unsafe fn slices<'a, T>((reference, data, len): Arrays<T>) -> Result<(&'a [T], &'a [T])> {
+    // SAFETY: the caller's contract.
+    unsafe { Ok((array(reference, len as usize, "reference")?, array(data, len as usize, "data")?)) }
+}
+
+/// `cutComparef` and the other exact comparisons.
+pub unsafe fn exactly<T: Measurable>(function: &str, arrays: Arrays<T>) -> bool {
+    // SAFETY: the caller's contract.
+    unsafe { within(function, arrays, Tolerance::AtMost(0.0), 0.0, Report::Silent) }
+}
+
+/// The comparisons with a tolerance.
+pub unsafe fn within<T: Measurable>(
+    function: &str,
+    arrays: Arrays<T>,
+    tolerance: Tolerance,
+    threshold: f32,
+    report: Report,
+) -> bool {
+    let verdict = attempt(function, || {
+        // SAFETY: the caller's contract.
+        let (reference, data) = unsafe { slices(arrays) }?;
+        judge(reference, data, tolerance, threshold, report)
+    });
+    verdict == Some(true)
+}
+
+/// `cutCompareL2fe`.
+pub unsafe fn in_l2(function: &str, arrays: Arrays<f32>, epsilon: f32) -> bool {
+    let verdict = attempt(function, || {
+        // SAFETY: the caller's contract.
+        let (reference, data) = unsafe { slices(arrays) }?;
+        compare::close_in_l2(reference, data, epsilon)
+    });
+    verdict == Some(true)
+}
+
+/// The comparisons of two image files, each passed through `prepare`.
+pub unsafe fn images(
+    function: &str,
+    (src_file, ref_file): (*const c_char, *const c_char),
+    prepare: fn(Image) -> Result<Image>,
+    epsilon: f32,
+    threshold: f32,
+    report: Report,
+) -> bool {
+    let verdict = attempt(function, || {
+        // SAFETY: the caller's contract.
+        let (source, reference) = unsafe { (path(src_file, "src_file")?, path(ref_file, "ref_file")?) };
+        let (actual, expected) = (prepare(netpbm::load(source)?)?, prepare(netpbm::load(reference)?)?);
+        let (source, reference) = (printable_path(source), printable_path(reference));
+        let shape = |image: &Image| format!("{} x {} x {}", image.width, image.height, image.channels);
+        if shape(&actual) != shape(&expected) {
+            let cause =
+                format!("{source} has {} samples, but {reference} has {}", shape(&actual), shape(&expected));
+            return Err(invalid(cause, "compare images of one size"));
+        }
+
+        let passed = judge(&expected.samples, &actual.samples, Tolerance::Below(epsilon), threshold, report)?;
+        let heading = format!("> {function}: <{source}> against the reference <{reference}>");
+        match (report, passed) {
+            (Report::Verbose, true) => complain(&format!("{heading}\n    OK\n\n")),
+            (Report::Verbose, false) => complain(&format!("{heading}\n    FAILURE!\n\n")),
+            (Report::Log, true) => log::both(&format!("{heading}\n    Images Match\n\n")),
+            (Report::Log, false) => log::both(&format!("{heading}\n    Images Don't Match !!!\n\n")),
+            (Report::Silent | Report::Stdout, _) => {}
+        }
+        Ok(passed)
+    });
+    verdict == Some(true)
+}
+
+fn judge<T: Measurable>(
+    reference: &[T],
+    data: &[T],
+    tolerance: Tolerance,
+    threshold: f32,
+    report: Report,
+) -> Result<bool> {
+    let count = compare::mismatches(reference, data, tolerance)?;
+    if count > 0 {
+        let line = |total: &str| match threshold {
+            0.0 => format!("{total} # of errors = {count}\n"),
+            _ => format!(
+                "{:.2}(%) of bytes mismatched (count={count})\n",
+                count as f32 * 100.0 / data.len() as f32
+            ),
+        };
+        match report {
+            Report::Silent => {}
+            Report::Stdout | Report::Verbose => print(line("total").as_bytes()),
+            Report::Log => log::both(&format!("\n    {}", line("Total"))),
+        }
+    }
+    Ok(compare::passes(count, data.len(), threshold))
+}

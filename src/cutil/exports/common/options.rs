@@ -1,0 +1,88 @@
+//! Command-line options.
+
+use std::ffi::{c_char, c_int, c_uint};
+use std::ptr;
+
+use super::call::attempt;
+use super::memory::{new_string, required, string};
+use crate::cutil::options::{self, Given};
+use crate::helpers::error::Result;
+
+/// `argc` and `argv`.
+pub type CommandLine = (c_int, *mut *const c_char);
+
+/// Programs with no command line pass 0 and NULL, which is one with no options.
+unsafe fn find<'a>((argc, argv): CommandLine, name: *const c_char) -> Result<Option<Given<'a>>> {
+    // SAFETY: the caller's contract.
+    let name = unsafe { string(name, "name") }?;
+    if argc > 0 {
+        required(argv, "argv")?;
+    }
+    // SAFETY: no entry is read past `argc` or past a NULL.
+    let words = (0..argc.max(0) as usize).map_while(|at| unsafe { string(argv.add(at).read(), "argv").ok() });
+    Ok(options::find(words.skip(1), name))
+}
+
+/// `cutCheckCmdLineFlag`.
+pub unsafe fn is_given(function: &str, line: CommandLine, name: *const c_char) -> bool {
+    // SAFETY: the caller's contract.
+    attempt(function, || unsafe { find(line, name) }).flatten().is_some()
+}
+
+/// The getters of numbers.
+pub unsafe fn number<'a, T>(
+    function: &str,
+    line: CommandLine,
+    name: *const c_char,
+    val: *mut T,
+    parse: fn(&Given<'a>) -> Result<Option<T>>,
+) -> bool {
+    let found = attempt(function, || {
+        let val = required(val, "val")?;
+        // SAFETY: the caller's contract.
+        let number = unsafe { find(line, name) }?.map_or(Ok(None), |option| parse(&option))?;
+        // SAFETY: the caller's contract.
+        Ok(number.map(|number| unsafe { val.write(number) }))
+    });
+    found.flatten().is_some()
+}
+
+/// `cutGetCmdLineArgumentstr`, which alone writes its output when it finds nothing.
+pub unsafe fn text(function: &str, line: CommandLine, name: *const c_char, val: *mut *mut c_char) -> bool {
+    let found = attempt(function, || {
+        let val = required(val, "val")?;
+        // SAFETY: the caller's contract.
+        unsafe {
+            val.write(ptr::null_mut());
+            let Some(option) = find(line, name)? else {
+                return Ok(false);
+            };
+            val.write(new_string(option.text())?);
+        }
+        Ok(true)
+    });
+    found == Some(true)
+}
+
+/// `cutGetCmdLineArgumentListstr`.
+pub unsafe fn list(
+    function: &str,
+    line: CommandLine,
+    name: *const c_char,
+    val: *mut *mut c_char,
+    len: *mut c_uint,
+) -> bool {
+    let found = attempt(function, || {
+        let (val, len) = (required(val, "val")?, required(len, "len")?);
+        // SAFETY: the caller's contract.
+        unsafe {
+            let Some(items) = find(line, name)?.and_then(|option| option.list()) else {
+                return Ok(false);
+            };
+            val.write(new_string(&items.join(&0))?);
+            len.write(items.len() as c_uint);
+        }
+        Ok(true)
+    });
+    found == Some(true)
+}

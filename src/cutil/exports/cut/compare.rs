@@ -1,0 +1,114 @@
+//! Comparisons.
+
+use std::ffi::{c_char, c_int, c_uchar, c_uint};
+
+use super::CUTBoolean;
+use crate::cutil::compare::Tolerance::{AtMost, Below};
+use crate::cutil::exports::common::compare::{Report, exactly, images, in_l2, within};
+
+/// Whether two arrays of floats are equal. NaN and infinity equal nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutComparef(reference: *const f32, data: *const f32, len: c_uint) -> CUTBoolean {
+    exactly("cutComparef", (reference, data, len)).into()
+}
+
+/// Whether two arrays of ints are equal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutComparei(reference: *const c_int, data: *const c_int, len: c_uint) -> CUTBoolean {
+    exactly("cutComparei", (reference, data, len)).into()
+}
+
+/// Whether two arrays of bytes are equal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareub(
+    reference: *const c_uchar,
+    data: *const c_uchar,
+    len: c_uint,
+) -> CUTBoolean {
+    exactly("cutCompareub", (reference, data, len)).into()
+}
+
+/// Whether all floats differ by at most `epsilon`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutComparefe(
+    reference: *const f32,
+    data: *const f32,
+    len: c_uint,
+    epsilon: f32,
+) -> CUTBoolean {
+    within("cutComparefe", (reference, data, len), AtMost(epsilon), 0.0, Report::Silent).into()
+}
+
+/// Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
+/// fraction `threshold`; if that is 0, whether there is none. Prints their number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutComparefet(
+    reference: *const f32,
+    data: *const f32,
+    len: c_uint,
+    epsilon: f32,
+    threshold: f32,
+) -> CUTBoolean {
+    within("cutComparefet", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
+}
+
+/// As `cutComparefet`, for bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareubt(
+    reference: *const c_uchar,
+    data: *const c_uchar,
+    len: c_uint,
+    epsilon: f32,
+    threshold: f32,
+) -> CUTBoolean {
+    within("cutCompareubt", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
+}
+
+/// As `cutCompareubt`, with a threshold of 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareube(
+    reference: *const c_uchar,
+    data: *const c_uchar,
+    len: c_uint,
+    epsilon: f32,
+) -> CUTBoolean {
+    within("cutCompareube", (reference, data, len), Below(epsilon), 0.0, Report::Stdout).into()
+}
+
+/// As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareuit(
+    reference: *const c_uint,
+    data: *const c_uint,
+    len: c_uint,
+    epsilon: f32,
+    threshold: f32,
+) -> CUTBoolean {
+    let report = if threshold == 0.0 { Report::Silent } else { Report::Stdout };
+    within("cutCompareuit", (reference, data, len), AtMost(epsilon), threshold, report).into()
+}
+
+/// Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
+/// squared norm is under 1e-7 fails.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareL2fe(
+    reference: *const f32,
+    data: *const f32,
+    len: c_uint,
+    epsilon: f32,
+) -> CUTBoolean {
+    in_l2("cutCompareL2fe", (reference, data, len), epsilon).into()
+}
+
+/// As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutComparePPM(
+    src_file: *const c_char,
+    ref_file: *const c_char,
+    epsilon: f32,
+    threshold: f32,
+    verbose: bool,
+) -> CUTBoolean {
+    let report = if verbose { Report::Verbose } else { Report::Stdout };
+    images("cutComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, report).into()
+}

@@ -1,0 +1,143 @@
+//! Data files. `verbose` is ignored: a failure is always described.
+
+#![allow(unused_variables)]
+
+use std::ffi::{c_char, c_int, c_uchar, c_uint};
+
+use super::CUTBoolean;
+use crate::cutil::exports::common::data::{read_characters, read_numbers, write_characters, write_numbers};
+
+/// Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
+/// Otherwise that buffer is filled, and `*len` must be the number of values in the file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFilef(
+    filename: *const c_char,
+    data: *mut *mut f32,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_numbers("cutReadFilef", filename, data, len).into()
+}
+
+/// As `cutReadFilef`, for doubles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFiled(
+    filename: *const c_char,
+    data: *mut *mut f64,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_numbers("cutReadFiled", filename, data, len).into()
+}
+
+/// As `cutReadFilef`, for ints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFilei(
+    filename: *const c_char,
+    data: *mut *mut c_int,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_numbers("cutReadFilei", filename, data, len).into()
+}
+
+/// As `cutReadFilef`, for unsigned ints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFileui(
+    filename: *const c_char,
+    data: *mut *mut c_uint,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_numbers("cutReadFileui", filename, data, len).into()
+}
+
+/// As `cutReadFilef`, for single characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFileb(
+    filename: *const c_char,
+    data: *mut *mut c_char,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_characters("cutReadFileb", filename, data.cast(), len).into()
+}
+
+/// As `cutReadFilef`, for single characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutReadFileub(
+    filename: *const c_char,
+    data: *mut *mut c_uchar,
+    len: *mut c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    read_characters("cutReadFileub", filename, data, len).into()
+}
+
+/// Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFilef(
+    filename: *const c_char,
+    data: *const f32,
+    len: c_uint,
+    epsilon: f32,
+    verbose: bool,
+) -> CUTBoolean {
+    write_numbers("cutWriteFilef", filename, data, len, epsilon).into()
+}
+
+/// As `cutWriteFilef`, for doubles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFiled(
+    filename: *const c_char,
+    data: *const f64,
+    len: c_uint,
+    epsilon: f64,
+    verbose: bool,
+) -> CUTBoolean {
+    write_numbers("cutWriteFiled", filename, data, len, epsilon).into()
+}
+
+/// As `cutWriteFilef`, for ints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFilei(
+    filename: *const c_char,
+    data: *const c_int,
+    len: c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    write_numbers("cutWriteFilei", filename, data, len, 0).into()
+}
+
+/// As `cutWriteFilef`, for unsigned ints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFileui(
+    filename: *const c_char,
+    data: *const c_uint,
+    len: c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    write_numbers("cutWriteFileui", filename, data, len, 0).into()
+}
+
+/// As `cutWriteFilef`, for single characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFileb(
+    filename: *const c_char,
+    data: *const c_char,
+    len: c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    write_characters("cutWriteFileb", filename, data.cast(), len).into()
+}
+
+/// As `cutWriteFilef`, for single characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutWriteFileub(
+    filename: *const c_char,
+    data: *const c_uchar,
+    len: c_uint,
+    verbose: bool,
+) -> CUTBoolean {
+    write_characters("cutWriteFileub", filename, data, len).into()
+}

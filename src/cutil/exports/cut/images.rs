@@ -1,0 +1,141 @@
+//! PGM and PPM images.
+
+use std::ffi::{c_char, c_uchar, c_uint, c_ushort};
+
+use super::CUTBoolean;
+use crate::cutil::exports::common::images::{OwnBuffer, load, save};
+use crate::cutil::netpbm::{GREY, RGB, RGBA};
+
+/// Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
+/// and `*w` and `*h` must be the image's size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPGMub(
+    file: *const c_char,
+    data: *mut *mut c_uchar,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPGMub", file, data, (w, h), GREY, OwnBuffer::Checked).into()
+}
+
+/// As `cutLoadPGMub`, for a colour image: three bytes a pixel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPPMub(
+    file: *const c_char,
+    data: *mut *mut c_uchar,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPPMub", file, data, (w, h), RGB, OwnBuffer::Checked).into()
+}
+
+/// Loads a colour image as four bytes a pixel, the last one 0. `*data` always gets a new array.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPPM4ub(
+    file: *const c_char,
+    data: *mut *mut c_uchar,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPPM4ub", file, data, (w, h), RGBA, OwnBuffer::Ignored).into()
+}
+
+/// Loads a grey image as floats from 0 to 1. If `*data` is NULL, it gets a new array. Otherwise
+/// that buffer is filled, and must be large enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPGMf(
+    file: *const c_char,
+    data: *mut *mut f32,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPGMf", file, data, (w, h), GREY, OwnBuffer::Trusted).into()
+}
+
+/// As `cutLoadPGMf`, for unsigned ints from 0 to 255.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPGMi(
+    file: *const c_char,
+    data: *mut *mut c_uint,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPGMi", file, data, (w, h), GREY, OwnBuffer::Trusted).into()
+}
+
+/// As `cutLoadPGMf`, for unsigned shorts from 0 to 255.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutLoadPGMs(
+    file: *const c_char,
+    data: *mut *mut c_ushort,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> CUTBoolean {
+    load("cutLoadPGMs", file, data, (w, h), GREY, OwnBuffer::Trusted).into()
+}
+
+/// Saves a grey image as a binary PGM file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePGMub(
+    file: *const c_char,
+    data: *mut c_uchar,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePGMub", file, data, (w, h), GREY).into()
+}
+
+/// Saves three bytes a pixel as a binary PPM file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePPMub(
+    file: *const c_char,
+    data: *mut c_uchar,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePPMub", file, data, (w, h), RGB).into()
+}
+
+/// Saves four bytes a pixel as a binary PPM file, without the last of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePPM4ub(
+    file: *const c_char,
+    data: *mut c_uchar,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePPM4ub", file, data, (w, h), RGBA).into()
+}
+
+/// As `cutSavePGMub`, from floats from 0 to 1: each is multiplied by 255 and truncated.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePGMf(
+    file: *const c_char,
+    data: *mut f32,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePGMf", file, data, (w, h), GREY).into()
+}
+
+/// As `cutSavePGMub`, from the low byte of each unsigned int.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePGMi(
+    file: *const c_char,
+    data: *mut c_uint,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePGMi", file, data, (w, h), GREY).into()
+}
+
+/// As `cutSavePGMub`, from the low byte of each unsigned short.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutSavePGMs(
+    file: *const c_char,
+    data: *mut c_ushort,
+    w: c_uint,
+    h: c_uint,
+) -> CUTBoolean {
+    save("cutSavePGMs", file, data, (w, h), GREY).into()
+}

@@ -1,0 +1,53 @@
+//! PGM and PPM images.
+
+use std::ffi::{c_char, c_uchar, c_uint};
+
+use super::shrBOOL;
+use crate::cutil::exports::common::images::{OwnBuffer, load, save};
+use crate::cutil::netpbm::{GREY, RGBA};
+
+/// Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
+/// and `*w` and `*h` must be the image's size.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrLoadPGMub(
+    file: *const c_char,
+    data: *mut *mut c_uchar,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> shrBOOL {
+    load("shrLoadPGMub", file, data, (w, h), GREY, OwnBuffer::Checked).into()
+}
+
+/// Loads a colour image as four bytes a pixel, the last one 0. If `*data` is NULL, it gets a new
+/// array. Otherwise that buffer is filled, and must be large enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrLoadPPM4ub(
+    file: *const c_char,
+    data: *mut *mut c_uchar,
+    w: *mut c_uint,
+    h: *mut c_uint,
+) -> shrBOOL {
+    load("shrLoadPPM4ub", file, data, (w, h), RGBA, OwnBuffer::Trusted).into()
+}
+
+/// Saves a grey image as a binary PGM file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrSavePGMub(
+    file: *const c_char,
+    data: *mut c_uchar,
+    w: c_uint,
+    h: c_uint,
+) -> shrBOOL {
+    save("shrSavePGMub", file, data, (w, h), GREY).into()
+}
+
+/// Saves four bytes a pixel as a binary PPM file, without the last of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrSavePPM4ub(
+    file: *const c_char,
+    data: *mut c_uchar,
+    w: c_uint,
+    h: c_uint,
+) -> shrBOOL {
+    save("shrSavePPM4ub", file, data, (w, h), RGBA).into()
+}

@@ -1,0 +1,107 @@
+//! The functions of shrUtils.h.
+
+// The parameters keep the names that programs' copies of the header give them.
+#![allow(non_snake_case)]
+
+mod compare;
+mod data;
+mod images;
+pub mod log;
+mod options;
+
+use std::ffi::{c_char, c_int, c_uchar, c_void};
+use std::ptr;
+
+use super::common::call::attempt;
+use super::common::memory::{array, buffer, path, store};
+use super::common::search::file_path;
+use crate::cutil::compare::{Tolerance, mismatches};
+use crate::cutil::{file, invalid, search, timer};
+use crate::helpers::error::{Result, printable_path};
+
+/// Success is 1, the reverse of CUDA's codes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum shrBOOL {
+    /// Failure, or no.
+    shrFALSE = 0,
+    /// Success, or yes.
+    shrTRUE = 1,
+}
+
+impl From<bool> for shrBOOL {
+    fn from(value: bool) -> Self {
+        if value { Self::shrTRUE } else { Self::shrFALSE }
+    }
+}
+
+/// The same as `free`. Every array and string that these functions make is from `malloc`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrFree(ptr: *mut c_void) {
+    libc::free(ptr);
+}
+
+/// The path of a file in the working directory, in `data/`, or where the SDK's tree would have it,
+/// as a new string; NULL if there is none. `executablePath` is `argv[0]` or NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrFindFilePath(
+    filename: *const c_char,
+    executablePath: *const c_char,
+) -> *mut c_char {
+    file_path("shrFindFilePath", filename, executablePath, search::in_sdk_tree)
+}
+
+/// The first `size` bytes of a file, as a new array; NULL if it does not have that many.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrLoadRawFile(filename: *const c_char, size: usize) -> *mut c_uchar {
+    let loaded = attempt("shrLoadRawFile", || {
+        let path = path(filename, "filename")?;
+        let block = store(ptr::null_mut(), file::read_raw(path, size)?.into_iter(), 0)?;
+        super::common::log::both(&format!(" Read '{}', {size} bytes\n", printable_path(path)));
+        Ok(block)
+    });
+    loaded.unwrap_or(ptr::null_mut())
+}
+
+/// The seconds since the previous call with this counter, or 0 on the first; -9999 if the counter
+/// is not 0, 1 or 2.
+#[unsafe(no_mangle)]
+pub extern "C" fn shrDeltaT(counter: c_int) -> f64 {
+    attempt("shrDeltaT", || Ok(timer::lap(counter))).flatten().unwrap_or(-9999.0)
+}
+
+/// The least multiple of `group_size` that is not below `global_size`; 0 if `group_size` is not
+/// positive or `global_size` is negative.
+#[unsafe(no_mangle)]
+pub extern "C" fn shrRoundUp(group_size: c_int, global_size: c_int) -> usize {
+    let rounded = attempt("shrRoundUp", || {
+        let rounded = length(global_size)?.checked_next_multiple_of(length(group_size)?);
+        rounded.ok_or_else(|| invalid("`group_size` is 0", "pass a size of 1 or more"))
+    });
+    rounded.unwrap_or(0)
+}
+
+/// Fills an array with `rand()`, scaled to the range from 0 to 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrFillArray(data: *mut f32, size: c_int) {
+    attempt("shrFillArray", || {
+        for slot in buffer(data, length(size)?, "data")? {
+            slot.write(libc::rand() as f32 / libc::RAND_MAX as f32);
+        }
+        Ok(())
+    });
+}
+
+/// The number of places at which two arrays differ by more than 1e-5 or hold NaN; -1 on failure.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrDiffArray(first: *const f32, second: *const f32, size: c_int) -> c_int {
+    let count = attempt("shrDiffArray", || {
+        let len = length(size)?;
+        mismatches(array(first, len, "first")?, array(second, len, "second")?, Tolerance::AtMost(1e-5))
+    });
+    count.map_or(-1, |count| count as c_int)
+}
+
+fn length(size: c_int) -> Result<usize> {
+    size.try_into().map_err(|_| invalid(format!("a size is {size}"), "pass one that is not negative"))
+}

@@ -1,0 +1,186 @@
+//! What an image holds, in the same words for every format.
+
+use std::collections::HashMap;
+
+use super::{names, some_of};
+use crate::helpers::error::{Error, Result};
+use crate::helpers::signature::{Class, Param, same_sizes};
+use crate::raw::{CUDA_ERROR_INVALID_IMAGE, CUresult};
+
+/// An entry point.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// The symbol, as the driver wants it.
+    pub name: String,
+    /// The C++ declaration, or the symbol again where it is not mangled.
+    pub demangled: String,
+    /// The parameters, in order.
+    pub params: Vec<Param>,
+}
+
+/// A `__device__`, `__constant__` or `__managed__` variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    /// The symbol, as the driver wants it.
+    pub name: String,
+    /// The C++ name, or the symbol again where it is not mangled.
+    pub demangled: String,
+    /// Its size in bytes.
+    pub size: usize,
+}
+
+/// The symbols of an image, each list in order of name.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    /// The entry points.
+    pub kernels: Vec<Kernel>,
+    /// The variables, without those that the compiler made for itself.
+    pub globals: Vec<Global>,
+    /// Symbols that it uses, and that neither it nor the driver defines.
+    pub unresolved: Vec<String>,
+    /// Those of them without which the driver refuses a kernel. It overlooks the ones
+    /// that no kernel of a cubin reaches, and gives PTX its own copy of a variable.
+    pub needed: Vec<String>,
+    /// Whether it is machine code that has not been linked.
+    pub relocatable: bool,
+    /// False when a part that we cannot read may hold more.
+    pub complete: bool,
+}
+
+impl Contents {
+    /// The kernel that `wanted` names, as [`names::resolve`] finds it.
+    pub fn kernel(&self, wanted: &str, label: &str) -> Result<&Kernel> {
+        Ok(&self.kernels[self.kernel_index(wanted, label)?])
+    }
+
+    /// Its place in `kernels`.
+    pub fn kernel_index(&self, wanted: &str, label: &str) -> Result<usize> {
+        let symbols = self.kernels.iter().map(|kernel| &kernel.name);
+        names::resolve(wanted, symbols, "kernel", label).map_err(|mut error| {
+            if !self.complete {
+                error.cause += "; part of it is in a form that cudrv does not read, and may hold more";
+            }
+            error
+        })
+    }
+
+    /// The global that `wanted` names, as [`names::resolve`] finds it.
+    pub fn global(&self, wanted: &str, label: &str) -> Result<&Global> {
+        let symbols = self.globals.iter().map(|global| &global.name);
+        Ok(&self.globals[names::resolve(wanted, symbols, "global", label)?])
+    }
+
+    /// Fails with `code` if a needed extern is unresolved. The driver's own code is 218 at the
+    /// load of PTX, and 500 at the look-up of a kernel in a cubin.
+    pub fn check_linked(&self, code: CUresult, label: &str) -> Result<()> {
+        if self.needed.is_empty() {
+            return Ok(());
+        }
+        let symbols = some_of(self.needed.iter().map(|name| names::describe(name)));
+        Err(Error::new(
+            code,
+            format!("{label} has an unresolved extern: it uses {symbols}, which it does not define"),
+            "link it with the code that has the definition: nvcc -dlink -cubin (with -lcudadevrt for the device runtime), or at run time cuLinkAddData or nvJitLink",
+        ))
+    }
+
+    /// Why the driver answers 200 for a kernel of a module that it loaded, if we can tell.
+    pub fn unlinked_error(&self, label: &str) -> Option<Error> {
+        self.relocatable.then(|| {
+            Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} is relocatable code, and until it is linked the driver refuses a kernel that uses a variable or a string"),
+                "link it with nvcc -dlink -cubin or cuLinkAddData, or build it without -rdc=true and -dc",
+            )
+        })
+    }
+
+    /// Nothing so far, and nothing missed.
+    pub(super) fn empty() -> Self {
+        Self { complete: true, ..Self::default() }
+    }
+
+    pub(super) fn add_kernel(&mut self, symbol: &[u8], mut params: Vec<Param>) {
+        let name = String::from_utf8_lossy(symbol).into_owned();
+        names::annotate(&name, &mut params);
+        let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
+        self.kernels.push(Kernel { name, demangled, params });
+    }
+
+    pub(super) fn add_global(&mut self, symbol: &[u8], size: usize) {
+        const COMPILER_MADE: [&str; 5] = ["$str", "$__", ".nv.", "__unnamed_", "__cudart_"];
+        let name = String::from_utf8_lossy(symbol).into_owned();
+        if !COMPILER_MADE.iter().any(|start| name.starts_with(start)) {
+            let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
+            self.globals.push(Global { name, demangled, size });
+        }
+    }
+
+    pub(super) fn add_extern(&mut self, symbol: &[u8], is_needed: bool) {
+        let name = String::from_utf8_lossy(symbol);
+        if !driver_may_define(&name) {
+            self.needed.extend(is_needed.then(|| name.to_string()));
+            self.unresolved.push(name.into_owned());
+        }
+    }
+
+    /// Adds another entry of the same fatbin. Where both define a name, ours stands.
+    pub(super) fn merge(&mut self, other: Self) {
+        self.kernels.extend(other.kernels);
+        self.globals.extend(other.globals);
+        self.unresolved.extend(other.unresolved);
+        self.needed.extend(other.needed);
+        self.relocatable |= other.relocatable;
+        self.complete &= other.complete;
+    }
+
+    /// Whether PTX of the same source might say more about some parameter.
+    pub(super) fn lacks_types(&self) -> bool {
+        let mut params = self.kernels.iter().flat_map(|kernel| &kernel.params);
+        params.any(|param| param.class == Class::Unknown)
+    }
+
+    /// Takes the types that we lack from kernels of the same name and shape.
+    pub(super) fn borrow_types(&mut self, other: &Self) {
+        let lenders: HashMap<_, _> = other.kernels.iter().map(|k| (&k.name, &k.params)).collect();
+        for kernel in &mut self.kernels {
+            let Some(lent) = lenders.get(&kernel.name).filter(|lent| same_sizes(lent, &kernel.params)) else {
+                continue;
+            };
+            for (param, lent) in kernel.params.iter_mut().zip(*lent) {
+                if param.class == Class::Unknown {
+                    param.class = lent.class;
+                }
+                if param.type_name.is_none() {
+                    param.type_name.clone_from(&lent.type_name);
+                }
+            }
+        }
+    }
+
+    /// Orders each list by name, keeping the first of each name.
+    pub(super) fn sort(&mut self) {
+        self.kernels.sort_by(|a, b| a.name.cmp(&b.name));
+        self.kernels.dedup_by(|a, b| a.name == b.name);
+        self.globals.sort_by(|a, b| a.name.cmp(&b.name));
+        self.globals.dedup_by(|a, b| a.name == b.name);
+        for names in [&mut self.unresolved, &mut self.needed] {
+            names.sort();
+            names.dedup();
+        }
+    }
+}
+
+/// Whether the driver supplies this symbol at load time. Each release adds such system
+/// calls, so whole prefixes pass, but for the calls known to live in libcudadevrt.
+fn driver_may_define(name: &str) -> bool {
+    const LIBC: [&str; 6] = ["vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile"];
+    const PREFIXES: [&str; 3] = ["cuda", "cnp", "__cuda_"];
+    const DEVICE_RUNTIME: [&str; 3] = ["cudaLaunchDevice", "cudaGetParameterBuffer", "cudaCG"];
+    let has_prefix = |prefix: &&str| {
+        let rest = name.strip_prefix(prefix);
+        rest.is_some_and(|rest| prefix.ends_with('_') || rest.starts_with(char::is_uppercase))
+    };
+    LIBC.contains(&name)
+        || (PREFIXES.iter().any(has_prefix) && !DEVICE_RUNTIME.iter().any(|n| name.starts_with(n)))
+}

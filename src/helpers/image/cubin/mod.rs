@@ -1,0 +1,131 @@
+//! Cubins: ELF files whose `.nv.*` sections describe the kernels.
+
+mod info;
+mod symbols;
+
+use object::LittleEndian as LE;
+use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable};
+
+use super::{
+    Arch, Code, Contents, CudaVersion, Kind, Scope, begins_like, damaged, truncated, u16_at, u32_at,
+};
+use crate::helpers::error::{Error, Result};
+use crate::raw::CUDA_ERROR_INVALID_IMAGE;
+
+const MACHINE_OFFSET: usize = 18;
+/// The newest layout that we read, which CUDA 12.8 introduced.
+const NEWEST_ABI: u8 = 8;
+
+const SHT_CUDA_INFO: elf::SectionType = elf::SectionType(0x7000_0000);
+const SHT_CUDA_COMPAT: elf::SectionType = elf::SectionType(0x7000_0086);
+
+/// Whether this is ELF for a GPU, or too little ELF to be anything else.
+pub(super) fn is_cubin(bytes: &[u8]) -> bool {
+    begins_like(bytes, &elf::ELFMAG)
+        && (bytes.len() < MACHINE_OFFSET + 2 || u16_at(bytes, MACHINE_OFFSET) == elf::EM_CUDA.0)
+}
+
+pub(super) struct Cubin<'a> {
+    bytes: &'a [u8],
+    header: &'a FileHeader64<LE>,
+    sections: SectionTable<'a, FileHeader64<LE>>,
+}
+
+impl<'a> Cubin<'a> {
+    /// Checks that the tables, and the sections that they list, lie within `bytes`.
+    pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
+        if bytes.get(4) == Some(&elf::ELFCLASS32.0) {
+            return Err(Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} is a 32-bit cubin, which a 64-bit program cannot load"),
+                "rebuild it from its source with a current nvcc -cubin, without -m32",
+            ));
+        }
+        let require = |claimed: u64| match claimed > bytes.len() as u64 {
+            true => Err(truncated(label, Kind::Cubin, claimed, bytes.len())),
+            false => Ok(()),
+        };
+        let flawed = |flaw: object::Error| damaged(label, Kind::Cubin, flaw);
+
+        require(size_of::<FileHeader64<LE>>() as u64)?;
+        let header = FileHeader64::<LE>::parse(bytes).map_err(flawed)?;
+        require(end_of_tables(header))?;
+        let sections = header.sections(LE, bytes).map_err(flawed)?;
+        require(sections.iter().map(end_of_section).max().unwrap_or(0))?;
+        Ok(Self { bytes, header, sections })
+    }
+
+    pub fn code(&self) -> Code {
+        Code::plain(Kind::Cubin, self.arch(), None)
+    }
+
+    fn abi(&self) -> u8 {
+        self.header.e_ident.abi_version
+    }
+
+    fn arch(&self) -> Option<Arch> {
+        let flags = self.header.e_flags(LE).0;
+        let (sm, exact) = match self.abi() {
+            ..NEWEST_ABI => (flags & 0xff, flags & 0x800 != 0),
+            NEWEST_ABI => (flags >> 8 & 0xff, flags & 0x8 != 0 || self.compat_is_exact()),
+            _ => return None,
+        };
+        let scope = if exact { Scope::Exact } else { Scope::Portable };
+        Some(Arch { sm, scope })
+    }
+
+    /// CUDA 13 moved the `a` suffix out of the flags.
+    fn compat_is_exact(&self) -> bool {
+        let compat = self.sections.iter().find(|s| s.sh_type(LE) == SHT_CUDA_COMPAT);
+        let records = compat.and_then(|section| section.data(LE, self.bytes).ok());
+        records.is_some_and(info::is_exact)
+    }
+
+    /// The release that built it, where the file says.
+    pub fn toolkit(&self) -> Option<CudaVersion> {
+        let tenths = if self.abi() < NEWEST_ABI {
+            self.header.e_version(LE)
+        } else {
+            // There are two notes. The bound keeps a file full of them cheap.
+            let notes = self.sections.iter().filter(|s| s.sh_type(LE) == elf::SHT_NOTE);
+            let named =
+                |s: &&SectionHeader64<LE>| self.sections.section_name(LE, s) == Ok(b".note.nv.cuinfo");
+            let section = notes.take(8).find(named)?;
+            let note = section.notes(LE, self.bytes).ok()??.next().ok()??;
+            (u16_at(note.desc(), 0) == 2).then(|| u32_at(note.desc(), 4))?
+        };
+        let tenths = u16::try_from(tenths).ok().filter(|n| (10..1000).contains(n))?;
+        Some(CudaVersion::new(tenths / 10, tenths % 10))
+    }
+
+    pub fn contents(&self, label: &str) -> Result<Contents> {
+        if self.abi() > NEWEST_ABI {
+            return Ok(Contents::default());
+        }
+        symbols::read(self).map_err(|flaw| damaged(label, Kind::Cubin, flaw))
+    }
+}
+
+fn end_of_tables(header: &FileHeader64<LE>) -> u64 {
+    let end = |start: u64, count: u16, size: u16| match count {
+        0 => 0,
+        _ => start.saturating_add(u64::from(count) * u64::from(size)),
+    };
+    let sections = end(header.e_shoff(LE), header.e_shnum(LE), header.e_shentsize(LE));
+    let segments = end(header.e_phoff(LE), header.e_phnum(LE), header.e_phentsize(LE));
+    sections.max(segments)
+}
+
+/// Only these types are sure to occupy the file. Relocatable code gives zero-filled and
+/// shared memory types of their own, with a size but no bytes.
+fn end_of_section(section: &SectionHeader64<LE>) -> u64 {
+    use elf::{SHT_NOTE, SHT_PROGBITS, SHT_REL, SHT_RELA, SHT_STRTAB, SHT_SYMTAB};
+    match (section.sh_type(LE), section.sh_size(LE)) {
+        (
+            SHT_PROGBITS | SHT_SYMTAB | SHT_STRTAB | SHT_REL | SHT_RELA | SHT_NOTE | SHT_CUDA_INFO,
+            size @ 1..,
+        ) => section.sh_offset(LE).saturating_add(size),
+        _ => 0,
+    }
+}

@@ -1,0 +1,246 @@
+//! Fatbins: a header, then entries that each hold one image, often compressed.
+
+use std::borrow::Cow;
+
+use super::compression::Limit;
+use super::cubin::{self, Cubin};
+use super::ptx::Ptx;
+use super::{
+    Arch, Code, Compression, Contents, Kind, PtxVersion, Scope, begins_like, damaged, truncated, u16_at,
+    u32_at, u64_at,
+};
+use crate::helpers::error::Result;
+
+const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
+const VERSION: u16 = 1;
+/// The container's header, and also the part of an entry's header that gives its extent.
+const HEADER_SIZE: usize = 16;
+/// Where either header has the size of what follows it.
+const SIZE_OFFSET: usize = 8;
+/// The shortest entry header that reaches the flags.
+const ENTRY_HEADER_SIZE: usize = 48;
+
+const FLAG_LEGACY_COMPRESSION: u64 = 0x1000;
+const FLAG_LZ4: u64 = 0x2000;
+const FLAG_ZSTD: u64 = 0x8000;
+const FLAG_EXACT: u64 = 0x10_0000;
+const FLAG_FAMILY: u64 = 0x20_0000;
+
+pub(super) fn is_fatbin(bytes: &[u8]) -> bool {
+    begins_like(bytes, &MAGIC)
+}
+
+pub(super) struct Fatbin<'a> {
+    /// The entries, or `None` in a container of a version that we do not know.
+    body: Option<&'a [u8]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub code: Code,
+    header: &'a [u8],
+    stored: &'a [u8],
+}
+
+impl<'a> Fatbin<'a> {
+    /// Checks that the entries tile the container. Bytes after it are ignored, as the
+    /// driver ignores them.
+    pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
+        let start = usize::from(u16_at(bytes, 6));
+        let claimed = u64_at(bytes, SIZE_OFFSET).saturating_add(start.max(HEADER_SIZE) as u64);
+        if bytes.len() >= HEADER_SIZE && u16_at(bytes, 4) > VERSION {
+            return Ok(Self { body: None });
+        }
+        if claimed > bytes.len() as u64 {
+            return Err(truncated(label, Kind::Fatbin, claimed, bytes.len()));
+        }
+        if start < HEADER_SIZE {
+            let flaw = format!("its header claims to have {start} bytes, not {HEADER_SIZE}");
+            return Err(damaged(label, Kind::Fatbin, flaw));
+        }
+        let body = &bytes[start..claimed as usize];
+        let mut rest = body;
+        while Entry::take(&mut rest).is_some() {}
+        if !rest.is_empty() {
+            let flaw = format!(
+                "the entry at byte {} claims a header of {} bytes and {} of code, where {} bytes remain",
+                claimed as usize - rest.len(),
+                u32_at(rest, 4),
+                u64_at(rest, SIZE_OFFSET),
+                rest.len()
+            );
+            return Err(damaged(label, Kind::Fatbin, flaw));
+        }
+        Ok(Self { body: Some(body) })
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let mut rest = self.body.unwrap_or_default();
+        let unread = self.body.is_none().then(|| Entry::new(&[], &[]));
+        std::iter::from_fn(move || Entry::take(&mut rest)).chain(unread)
+    }
+
+    /// The closest entry of this kind that runs on a device of that SM.
+    pub fn best(&self, kind: Kind, sm: u32) -> Option<Entry<'a>> {
+        self.entries()
+            .filter(|entry| entry.code.kind == kind && entry.runs_on(sm))
+            .min_by_key(|entry| std::cmp::Reverse(entry.code.arch))
+    }
+
+    /// The entry that a device would load, and the PTX that may give a cubin's types.
+    fn chosen(&self, sm: u32) -> Option<(Entry<'a>, Option<Entry<'a>>)> {
+        let ptx = self.best(Kind::Ptx, sm);
+        let any_ptx = || self.entries().find(|entry| entry.code.kind == Kind::Ptx);
+        match self.best(Kind::Cubin, sm) {
+            Some(cubin) => Some((cubin, ptx.or_else(any_ptx))),
+            None => Some((ptx?, None)),
+        }
+    }
+
+    pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
+        let mut bytes = [MAGIC, [VERSION as u8, 0, HEADER_SIZE as u8, 0], [0; 4], [0; 4]].concat();
+        let kept: Vec<_> = match sm.and_then(|sm| self.chosen(sm)) {
+            Some((loaded, ptx)) => [loaded].into_iter().chain(ptx).collect(),
+            None => self.entries().filter(|e| !e.code.is_opaque()).collect(),
+        };
+        for entry in kept {
+            bytes.extend_from_slice(entry.header);
+            bytes.extend_from_slice(entry.stored);
+        }
+        // An empty entry of no known kind stands for all that we cannot read.
+        if self.has_opaque_entry() {
+            bytes.extend([[0; 4], (HEADER_SIZE as u32).to_le_bytes(), [0; 4], [0; 4]].concat());
+        }
+        let size = (bytes.len() - HEADER_SIZE) as u64;
+        bytes[SIZE_OFFSET..HEADER_SIZE].copy_from_slice(&size.to_le_bytes());
+        bytes
+    }
+
+    fn has_opaque_entry(&self) -> bool {
+        self.entries().any(|entry| entry.code.is_opaque())
+    }
+
+    pub fn contents(&self, sm: Option<u32>, label: &str) -> Result<Contents> {
+        let mut contents = match sm.and_then(|sm| self.chosen(sm)) {
+            Some((loaded, ptx)) => {
+                let mut contents = loaded.contents(sm, label)?;
+                // The driver does not read this PTX, so a flaw in it is no failure.
+                let ptx = ptx.filter(|_| contents.lacks_types());
+                if let Some(Ok(typed)) = ptx.map(|ptx| ptx.contents(sm, label)) {
+                    contents.borrow_types(&typed);
+                }
+                contents
+            }
+            None => self.contents_of_all(label)?,
+        };
+        contents.complete &= !self.has_opaque_entry();
+        Ok(contents)
+    }
+
+    fn contents_of_all(&self, label: &str) -> Result<Contents> {
+        let readable = || self.entries().filter(|entry| !entry.code.is_opaque());
+        let total = readable().fold(0, |total, entry| entry.size().saturating_add(total));
+        Limit::WHOLE_FATBIN.check(self.body.unwrap_or_default().len(), total, label)?;
+        let of_kind = |kind| readable().filter(move |entry| entry.code.kind == kind);
+        let [mut cubins, mut ptx] = [Contents::empty(), Contents::empty()];
+        for (all, kind) in [(&mut cubins, Kind::Cubin), (&mut ptx, Kind::Ptx)] {
+            for entry in of_kind(kind) {
+                all.merge(entry.contents(None, label)?);
+            }
+            all.sort();
+        }
+        cubins.borrow_types(&ptx);
+        cubins.merge(ptx);
+        Ok(cubins)
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// Takes the first entry off `bytes`, unless its sizes do not fit.
+    fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+        let header_size = Some(u32_at(bytes, 4) as usize).filter(|&size| size >= HEADER_SIZE)?;
+        let (header, rest) = bytes.split_at_checked(header_size)?;
+        let (stored, rest) = rest.split_at_checked(u64_at(header, SIZE_OFFSET).try_into().ok()?)?;
+        *bytes = rest;
+        Some(Self::new(header, stored))
+    }
+
+    fn new(header: &'a [u8], stored: &'a [u8]) -> Self {
+        let kind = match u16_at(header, 0) {
+            _ if header.len() < ENTRY_HEADER_SIZE => Kind::Unknown,
+            1 => Kind::Ptx,
+            2 => Kind::Cubin,
+            8 => Kind::LtoIr,
+            _ => Kind::Unknown,
+        };
+        let has = |flag| u64_at(header, 40) & flag != 0;
+        let scope = match (has(FLAG_EXACT), has(FLAG_FAMILY)) {
+            (true, _) => Scope::Exact,
+            (_, true) => Scope::Family,
+            _ => Scope::Portable,
+        };
+        let compression = match (has(FLAG_ZSTD), has(FLAG_LZ4)) {
+            // A key, with which the payload is scrambled.
+            _ if u64_at(header, 48) != 0 => Compression::Unknown,
+            (true, _) => Compression::Zstd,
+            (_, true) => Compression::Lz4,
+            _ if has(FLAG_LEGACY_COMPRESSION) || u32_at(header, 16) != 0 => Compression::Unknown,
+            _ => Compression::None,
+        };
+        let sm = u32_at(header, 28);
+        let code = Code {
+            kind,
+            arch: (sm != 0).then_some(Arch { sm, scope }),
+            ptx_version: (kind == Kind::Ptx)
+                .then(|| PtxVersion { major: u16_at(header, 26), minor: u16_at(header, 24) }),
+            compression,
+        };
+        Self { code, header, stored }
+    }
+
+    fn runs_on(&self, sm: u32) -> bool {
+        !self.code.is_opaque() && self.code.may_run_on(sm)
+    }
+
+    /// The size that it claims when unpacked.
+    fn size(&self) -> u64 {
+        match self.code.compression {
+            Compression::None => self.stored.len() as u64,
+            _ => u64_at(self.header, 56),
+        }
+    }
+
+    fn label(&self, fatbin: &str) -> String {
+        let arch = self.code.arch.map(|arch| format!("{arch} "));
+        let kind = self.code.kind.name();
+        format!("the {}{kind} entry of {fatbin}", arch.unwrap_or_default())
+    }
+
+    /// The image inside, unpacked.
+    pub fn payload(&self, fatbin: &str) -> Result<Cow<'a, [u8]>> {
+        if self.code.compression == Compression::None {
+            return Ok(self.stored.into());
+        }
+        let label = self.label(fatbin);
+        Limit::ENTRY.check(self.stored.len(), self.size(), &label)?;
+        // What is stored is padded to eight bytes.
+        let packed = self.stored.get(..u32_at(self.header, 16) as usize);
+        let packed = packed.unwrap_or(self.stored);
+        let unpacked = self.code.compression.unpack(packed, self.size() as usize);
+        Ok(unpacked.map_err(|flaw| damaged(&label, self.code.kind, flaw))?.into())
+    }
+
+    fn contents(&self, sm: Option<u32>, fatbin: &str) -> Result<Contents> {
+        if self.code.compression == Compression::Unknown {
+            return Ok(Contents::default());
+        }
+        let bytes = self.payload(fatbin)?;
+        let label = self.label(fatbin);
+        let mislabelled = || damaged(&label, self.code.kind, "its bytes are not of that format");
+        match self.code.kind {
+            Kind::Ptx => Ptx::parse(&bytes, &label)?.ok_or_else(mislabelled)?.contents(sm, &label),
+            _ if cubin::is_cubin(&bytes) => Cubin::parse(&bytes, &label)?.contents(&label),
+            _ => Err(mislabelled()),
+        }
+    }
+}

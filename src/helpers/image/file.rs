@@ -1,0 +1,125 @@
+//! Opening an image file, and saying why that fails.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{self, Path};
+
+use crate::helpers::error::{Error, Result, printable_path};
+use crate::raw::{CUDA_ERROR_FILE_NOT_FOUND, CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_OUT_OF_MEMORY};
+
+/// The largest image that is read, in bytes.
+pub const MAX_FILE_SIZE: u64 = 4 << 30;
+
+/// Opens a regular file of at most [`MAX_FILE_SIZE`] bytes, and gives its size.
+pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
+    let path = path.as_ref();
+    let mut options = File::options();
+    options.read(true);
+    // Without the first flag, opening a FIFO waits for a writer.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK | libc::O_NOCTTY);
+    let file = options.open(path).map_err(|why| unreadable(path, &why))?;
+    let metadata = file.metadata().map_err(|why| unreadable(path, &why))?;
+    if !metadata.is_file() {
+        return Err(not_a_file(path, &metadata));
+    }
+    refuse_oversize(metadata.len(), || describe(path))?;
+    Ok((file, metadata.len()))
+}
+
+/// Reads the file that [`open_file`] opens.
+pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+    let path = path.as_ref();
+    let (file, size) = open_file(path)?;
+    read_opened(path, file, size)
+}
+
+/// As [`read_file`], given what [`open_file`] returned for `path`.
+pub fn read_opened(path: &Path, file: File, size: u64) -> Result<Vec<u8>> {
+    let mut bytes = room_for(size, || describe(path))?;
+    // The bound holds even if the file grows meanwhile.
+    let read = file.take(size).read_to_end(&mut bytes);
+    read.map_err(|why| unreadable(path, &why))?;
+    Ok(bytes)
+}
+
+/// Copies an image in memory, under the same limit as a file.
+pub fn copy_bytes(bytes: &[u8], label: &str) -> Result<Vec<u8>> {
+    refuse_oversize(bytes.len() as u64, || label.to_owned())?;
+    let mut copy = room_for(bytes.len() as u64, || label.to_owned())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+pub(super) fn refuse_oversize(size: u64, name: impl FnOnce() -> String) -> Result<()> {
+    if size <= MAX_FILE_SIZE {
+        return Ok(());
+    }
+    Err(Error::new(
+        CUDA_ERROR_INVALID_IMAGE,
+        format!("{} has {size} bytes, over the limit of {MAX_FILE_SIZE} for a module image", name()),
+        "check that it is the right one, and its size; split a real module into several",
+    ))
+}
+
+fn room_for(size: u64, name: impl FnOnce() -> String) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)) {
+        Ok(()) => Ok(bytes),
+        Err(_) => Err(Error::new(
+            CUDA_ERROR_OUT_OF_MEMORY,
+            format!("no host memory for the {size} bytes of {}", name()),
+            "free host memory, or raise the process's memory limit",
+        )),
+    }
+}
+
+/// The path as given and, where that is relative, in full.
+fn describe(path: &Path) -> String {
+    match path::absolute(path) {
+        Ok(full) if path.is_relative() => {
+            format!("{} (full path {})", printable_path(path), printable_path(&full))
+        }
+        _ => printable_path(path),
+    }
+}
+
+fn not_a_file(path: &Path, metadata: &fs::Metadata) -> Error {
+    let (what, fix) = if metadata.is_dir() {
+        ("a directory", "name the .ptx, .cubin or .fatbin inside it")
+    } else {
+        (
+            "a pipe, socket or device",
+            "save the image in a regular file, or read it yourself and pass the bytes",
+        )
+    };
+    let cause = format!("{} is {what}, not a regular file", describe(path));
+    Error::new(CUDA_ERROR_FILE_NOT_FOUND, cause, fix)
+}
+
+fn unreadable(path: &Path, why: &io::Error) -> Error {
+    let name = describe(path);
+    let (cause, fix) = match (why.kind(), fs::metadata(path), fs::read_link(path)) {
+        _ if path.as_os_str().is_empty() => {
+            ("the file name is empty".to_owned(), "pass the path of a .ptx, .cubin or .fatbin file")
+        }
+        (_, Ok(metadata), _) if !metadata.is_file() => return not_a_file(path, &metadata),
+        (ErrorKind::NotFound, _, Ok(link)) => (
+            format!("{name} is a link to {}, which does not exist", printable_path(&link)),
+            "build that file, or mend the link",
+        ),
+        (ErrorKind::NotFound, ..) if path.is_relative() => (
+            format!("no such file: {name} does not exist"),
+            "build it, or correct the path: a relative one starts at the working directory, not at the program",
+        ),
+        (ErrorKind::NotFound, ..) => {
+            (format!("no such file: {name} does not exist"), "build it, or correct the path")
+        }
+        (ErrorKind::PermissionDenied, ..) => (
+            format!("permission to read {name} is denied"),
+            "give this user read permission on the file (chmod +r), and search permission on the folders above it",
+        ),
+        _ => (format!("{name} cannot be read: {why}"), "check the path, and the file system that it is on"),
+    };
+    Error::new(CUDA_ERROR_FILE_NOT_FOUND, cause, fix)
+}

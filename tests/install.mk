@@ -1,1 +1,0 @@
-TEST_SCRIPTS += tests/install/layout tests/install/projects

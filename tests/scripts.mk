@@ -1,1 +1,0 @@
-TEST_SCRIPTS += tests/scripts/runner tests/scripts/find-toolkit
