@@ -1,0 +1,10 @@
+# Builds for Windows as with MSVC. scripts/cross/with puts these tools on PATH.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/clang-cl")
+set(CMAKE_CXX_COMPILER "${CMAKE_CURRENT_LIST_DIR}/bin/clang-cl")
+set(CMAKE_LINKER "${CMAKE_CURRENT_LIST_DIR}/bin/lld-link" CACHE FILEPATH "")
+set(CMAKE_RC_COMPILER llvm-rc)
+foreach(kind EXE SHARED MODULE)
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT /MANIFEST:NO)
+endforeach()
