@@ -44,7 +44,7 @@ fn the_errors_page_is_the_librarys_words() {
          | code | name | meaning | likely fix |\n| --- | --- | --- | --- |\n",
     );
     for (code, _) in known_codes() {
-        let Description { name, meaning, fix } = describe(code);
+        let Description { name, meaning, plain_fix: fix, .. } = describe(code);
         // A toolkit newer than the snapshot adds names for which only the driver has words.
         if meaning != Description::UNLISTED.meaning {
             let [name, meaning, fix] = [name, meaning, fix].map(|text| text.to_str().unwrap());

@@ -1,6 +1,6 @@
 //! Module images, read with no driver.
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_uint, c_void};
 use std::sync::{Mutex, PoisonError};
 
 use super::image_info::{Arena, cudrv_image_contents, cudrv_image_info, cudrv_kernel_info};
@@ -10,6 +10,7 @@ use crate::boundary::{self, bytes, input, output, text};
 use crate::helpers::args::Signature;
 use crate::helpers::driver::loading::module::IN_MEMORY;
 use crate::helpers::error::{Result, printable_path};
+use crate::helpers::image::names::Index;
 use crate::helpers::image::{self, Contents, Image, Target};
 use crate::raw::CUresult;
 
@@ -32,7 +33,14 @@ struct Lent {
 struct Listing {
     sm: Option<u32>,
     contents: Contents,
+    kernels: Index,
     for_c: *const cudrv_image_contents,
+}
+
+impl Listing {
+    fn find(&self, name: &CStr, label: &str) -> Result<usize> {
+        self.contents.kernel_in(&self.kernels, &name.to_string_lossy(), label)
+    }
 }
 
 fn given(number: c_uint) -> Option<u32> {
@@ -55,7 +63,12 @@ impl cudrv_image {
             return read(listing);
         }
         let contents = self.parsed()?.contents(sm)?;
-        let listing = Listing { sm, for_c: lent.arena.contents(&contents), contents };
+        let listing = Listing {
+            sm,
+            kernels: contents.index_kernels(),
+            for_c: lent.arena.contents(&contents),
+            contents,
+        };
         let answer = read(&listing);
         lent.listings.push(listing);
         answer
@@ -144,7 +157,7 @@ pub unsafe extern "C" fn cudrv_image_get_kernel(
         let (image, name, kernel) =
             unsafe { (input(image, "image")?, text(name, "name")?, output(kernel, "kernel")?) };
         kernel.write(image.with_listing(sm, |listing| {
-            let index = listing.contents.kernel_index(&name.to_string_lossy(), &image.label)?;
+            let index = listing.find(name, &image.label)?;
             // SAFETY: the arena holds the array, which is in the order of `contents`.
             Ok(unsafe { *(*listing.for_c).kernels.add(index) })
         })?);
@@ -182,7 +195,7 @@ pub unsafe extern "C" fn cudrv_params_check(
         let (params, image, name) =
             unsafe { (input(params, "params")?, input(image, "image")?, text(kernel, "kernel")?) };
         image.with_listing(0, |listing| {
-            let kernel = listing.contents.kernel(&name.to_string_lossy(), &image.label)?;
+            let kernel = &listing.contents.kernels[listing.find(name, &image.label)?];
             Signature { name: kernel.demangled.clone(), params: kernel.params.clone() }
                 .check(params.0.params.args())
         })

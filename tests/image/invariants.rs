@@ -38,7 +38,9 @@ pub fn image(bytes: &[u8]) {
     image.ptx_line(Some(90), 3).inspect(|line| assert_printable(line));
     let on_sm_90 = contents(&image, Some(90));
 
-    let for_driver = image.driver_bytes();
+    let Ok(for_driver) = image.try_driver_bytes().inspect_err(assert_readable) else {
+        return;
+    };
     match image.kind() {
         Kind::Ptx => {
             let (nul, text) = for_driver.split_last().unwrap();
@@ -52,7 +54,9 @@ pub fn image(bytes: &[u8]) {
             assert_eq!(contents(&Image::parse(&part, "input").unwrap(), Some(90)), on_sm_90);
         }
         Kind::Unknown => assert!(for_driver.contains(&0)),
-        _ => assert_eq!(for_driver, bytes),
+        _ => {
+            assert!(for_driver.starts_with(bytes) && for_driver[bytes.len()..].iter().all(|&byte| byte == 0))
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use super::{Api, Error};
 use crate::raw::CUresult;
 
 /// One row a code: number, meaning, fix.
@@ -20,6 +21,14 @@ static FIELDS: [u8; WORDS.len()] = {
     fields
 };
 
+/// The fixes that differ for a caller of `<cudrv.h>`, who has a function for the job.
+const FIXES_WITH_CUDRV: [(u32, &CStr); 4] = [
+    (3, c"call cuInit(0) or cudrv_context_open first and check its result; a child forked after cuInit must exec before it uses CUDA"),
+    (201, c"make a context current in each thread with cuCtxSetCurrent or cudrv_context_open; look symbols up with CUDRV_SYMBOL_GET"),
+    (218, c"read the JIT error log, which cudrv_module_load gives, or run ptxas on the file"),
+    (500, c"C++ names are mangled: use cudrv_module_get_function or declare the kernel extern \"C\"; cudrv inspect lists the names"),
+];
+
 /// What we can say of a code in general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Description {
@@ -27,8 +36,10 @@ pub struct Description {
     pub name: &'static CStr,
     /// What the driver means by it.
     pub meaning: &'static CStr,
-    /// What most often mends it.
+    /// What most often fixes it, for a caller of `<cudrv.h>`.
     pub fix: &'static CStr,
+    /// The same for any caller: it names no function of cudrv.
+    pub plain_fix: &'static CStr,
 }
 
 impl Description {
@@ -36,8 +47,17 @@ impl Description {
     pub const UNLISTED: Self = Self {
         name: c"unrecognised CUresult",
         meaning: c"this code is newer than cudrv, or did not come from the driver API",
-        fix: c"look it up in the newest cuda.h; a runtime API code needs cudaGetErrorString instead",
+        fix: Self::LOOK_IT_UP,
+        plain_fix: Self::LOOK_IT_UP,
     };
+    const LOOK_IT_UP: &CStr =
+        c"look it up in the newest cuda.h; a runtime API code needs cudaGetErrorString instead";
+
+    /// The error for `code` when nothing more is known, with a fix for every caller.
+    pub fn error(&self, code: CUresult) -> Error {
+        let error = Error::new(code, self.meaning.to_string_lossy(), self.fix.to_string_lossy());
+        error.with_fix(Api::Driver, self.plain_fix.to_string_lossy())
+    }
 }
 
 /// Describes any code.
@@ -45,9 +65,15 @@ pub fn describe(code: CUresult) -> Description {
     let name = code.c_name().unwrap_or(Description::UNLISTED.name);
     let mut fields =
         FIELDS.split_inclusive(|&byte| byte == 0).filter_map(|field| CStr::from_bytes_with_nul(field).ok());
-    while let (Some(number), Some(meaning), Some(fix)) = (fields.next(), fields.next(), fields.next()) {
+    while let (Some(number), Some(meaning), Some(plain_fix)) = (fields.next(), fields.next(), fields.next()) {
         if number.to_string_lossy().parse() == Ok(code.0) {
-            return Description { name, meaning, fix };
+            let with_cudrv = FIXES_WITH_CUDRV.iter().find(|(number, _)| *number == code.0);
+            return Description {
+                name,
+                meaning,
+                fix: with_cudrv.map_or(plain_fix, |(_, fix)| fix),
+                plain_fix,
+            };
         }
     }
     Description { name, ..Description::UNLISTED }
@@ -70,6 +96,7 @@ mod tests {
             let description = describe(CUresult(code));
             assert_eq!(description.name, name);
             assert!(meanings.insert(description.meaning) && !description.fix.is_empty(), "{name:?}");
+            assert!(!description.plain_fix.to_string_lossy().to_lowercase().contains("cudrv_"), "{name:?}");
         }
         assert_eq!(WORDS.iter().filter(|&&byte| byte == b'\n').count(), snapshot.len());
     }

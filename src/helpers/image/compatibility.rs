@@ -31,7 +31,7 @@ impl Image<'_> {
     pub fn check(&self, target: &Target) -> Result<()> {
         if self.kind() == Kind::Unknown {
             other_files::refuse_wrapper(self.bytes, &self.label)?;
-            return Err(other_files::unrecognised(self.bytes, &self.label));
+            return Err(other_files::unrecognised(self.bytes, self.bytes.len() as u64, &self.label));
         }
         let codes = self.codes();
         let suits_gpu = |code: &&Code| target.sm.is_none_or(|sm| code.may_run_on(sm));

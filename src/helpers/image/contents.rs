@@ -2,28 +2,54 @@
 
 use std::collections::HashMap;
 
-use super::{names, some_of};
+use super::{names, order_by, some_of};
 use crate::helpers::error::{Error, Result};
 use crate::helpers::signature::{Class, Param, same_sizes};
 use crate::raw::{CUDA_ERROR_INVALID_IMAGE, CUresult};
 
 /// An entry point.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kernel {
     /// The symbol, as the driver wants it.
     pub name: String,
-    /// The C++ declaration, or the symbol again where it is not mangled.
+    /// The C++ declaration, or the symbol again where it is not mangled. Empty until
+    /// [`add_source_names`](Self::add_source_names).
     pub demangled: String,
     /// The parameters, in order.
     pub params: Vec<Param>,
+    /// The one block shape that it can be launched with (`.reqntid`).
+    pub required_block: Option<[u32; 3]>,
+}
+
+impl Kernel {
+    /// Fills in the declaration and the parameter types that its mangled name gives.
+    pub fn add_source_names(&mut self) {
+        if self.demangled.is_empty() {
+            names::annotate(&self.name, &mut self.params);
+            self.demangled = source_name(&self.name);
+        }
+    }
+}
+
+fn source_name(symbol: &str) -> String {
+    names::demangle(symbol).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// How much of an image is worked out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// What the image itself says.
+    Symbols,
+    /// Also what its mangled names say.
+    SourceNames,
 }
 
 /// A `__device__`, `__constant__` or `__managed__` variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Global {
     /// The symbol, as the driver wants it.
     pub name: String,
-    /// The C++ name, or the symbol again where it is not mangled.
+    /// The C++ name, or the symbol again where it is not mangled. Empty in [`symbols`](super::Image::symbols).
     pub demangled: String,
     /// Its size in bytes.
     pub size: usize,
@@ -45,6 +71,8 @@ pub struct Contents {
     pub relocatable: bool,
     /// False when a part that we cannot read may hold more.
     pub complete: bool,
+    /// Whether it bears Triton's marks. Triton appends scratch pointers to each kernel's parameters.
+    pub made_by_triton: bool,
 }
 
 impl Contents {
@@ -55,8 +83,17 @@ impl Contents {
 
     /// Its place in `kernels`.
     pub fn kernel_index(&self, wanted: &str, label: &str) -> Result<usize> {
-        let symbols = self.kernels.iter().map(|kernel| &kernel.name);
-        names::resolve(wanted, symbols, "kernel", label).map_err(|mut error| {
+        self.kernel_in(&self.index_kernels(), wanted, label)
+    }
+
+    /// The kernels' symbols, in their order here.
+    pub fn index_kernels(&self) -> names::Index {
+        names::Index::new(self.kernels.iter().map(|kernel| &kernel.name))
+    }
+
+    /// As [`kernel_index`](Self::kernel_index), given what [`index_kernels`](Self::index_kernels) made.
+    pub fn kernel_in(&self, index: &names::Index, wanted: &str, label: &str) -> Result<usize> {
+        index.resolve(wanted, "kernel", label).map_err(|mut error| {
             if !self.complete {
                 error.cause += "; part of it is in a form that cudrv does not read, and may hold more";
             }
@@ -77,10 +114,13 @@ impl Contents {
             return Ok(());
         }
         let symbols = some_of(self.needed.iter().map(|name| names::describe(name)));
+        let advice = self.needed.iter().find_map(|name| libdevice_advice(name));
         Err(Error::new(
             code,
             format!("{label} has an unresolved extern: it uses {symbols}, which it does not define"),
-            "link it with the code that has the definition: nvcc -dlink -cubin (with -lcudadevrt for the device runtime), or at run time cuLinkAddData or nvJitLink",
+            advice.unwrap_or(
+                "link it with the code that has the definition: nvcc -dlink -cubin (with -lcudadevrt for the device runtime), or at run time cuLinkAddData or nvJitLink",
+            ),
         ))
     }
 
@@ -100,19 +140,16 @@ impl Contents {
         Self { complete: true, ..Self::default() }
     }
 
-    pub(super) fn add_kernel(&mut self, symbol: &[u8], mut params: Vec<Param>) {
+    pub(super) fn add_kernel(&mut self, symbol: &[u8], params: Vec<Param>, required_block: Option<[u32; 3]>) {
         let name = String::from_utf8_lossy(symbol).into_owned();
-        names::annotate(&name, &mut params);
-        let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
-        self.kernels.push(Kernel { name, demangled, params });
+        self.kernels.push(Kernel { name, demangled: String::new(), params, required_block });
     }
 
     pub(super) fn add_global(&mut self, symbol: &[u8], size: usize) {
         const COMPILER_MADE: [&str; 5] = ["$str", "$__", ".nv.", "__unnamed_", "__cudart_"];
         let name = String::from_utf8_lossy(symbol).into_owned();
         if !COMPILER_MADE.iter().any(|start| name.starts_with(start)) {
-            let demangled = names::demangle(&name).unwrap_or_else(|| name.clone());
-            self.globals.push(Global { name, demangled, size });
+            self.globals.push(Global { name, demangled: String::new(), size });
         }
     }
 
@@ -132,11 +169,20 @@ impl Contents {
         self.needed.extend(other.needed);
         self.relocatable |= other.relocatable;
         self.complete &= other.complete;
+        self.made_by_triton |= other.made_by_triton;
+    }
+
+    pub(super) fn add_source_names(&mut self) {
+        self.kernels.iter_mut().for_each(Kernel::add_source_names);
+        for global in self.globals.iter_mut().filter(|global| global.demangled.is_empty()) {
+            global.demangled = source_name(&global.name);
+        }
     }
 
     /// Whether PTX of the same source might say more about some parameter.
-    pub(super) fn lacks_types(&self) -> bool {
-        let mut params = self.kernels.iter().flat_map(|kernel| &kernel.params);
+    pub(super) fn lacks_types(&self, of_kernel: impl Fn(&Kernel) -> bool) -> bool {
+        let mut params =
+            self.kernels.iter().filter(|kernel| of_kernel(kernel)).flat_map(|kernel| &kernel.params);
         params.any(|param| param.class == Class::Unknown)
     }
 
@@ -160,15 +206,33 @@ impl Contents {
 
     /// Orders each list by name, keeping the first of each name.
     pub(super) fn sort(&mut self) {
-        self.kernels.sort_by(|a, b| a.name.cmp(&b.name));
-        self.kernels.dedup_by(|a, b| a.name == b.name);
-        self.globals.sort_by(|a, b| a.name.cmp(&b.name));
-        self.globals.dedup_by(|a, b| a.name == b.name);
-        for names in [&mut self.unresolved, &mut self.needed] {
-            names.sort();
-            names.dedup();
-        }
+        sort_by_name(&mut self.kernels, |kernel| &kernel.name);
+        sort_by_name(&mut self.globals, |global| &global.name);
+        sort_by_name(&mut self.unresolved, String::as_str);
+        sort_by_name(&mut self.needed, String::as_str);
     }
+}
+
+/// Orders `items` by name, keeping the first of each name.
+fn sort_by_name<T: Default>(items: &mut Vec<T>, name: fn(&T) -> &str) {
+    let mut order = order_by(items.len(), &|at| name(&items[at]));
+    order.dedup_by_key(|at| name(&items[*at]));
+    *items = order.iter().map(|&at| std::mem::take(&mut items[at])).collect();
+}
+
+/// Whether the start of DWARF debug information gives Triton as its producer.
+pub(super) fn names_triton(debug_info: &[u8]) -> bool {
+    debug_info.windows(7).take(32).any(|text| text == b"triton\0")
+}
+
+/// The fix for an undefined symbol, if it is one of libdevice's, which no CUDA linker supplies.
+pub fn libdevice_advice(symbol: &str) -> Option<&'static str> {
+    // nvcc's own symbols begin alike.
+    const NOT_LIBDEVICE: [&str; 3] = ["static_", "cvta_", "reservedSMEM"];
+    let name = symbol.strip_prefix("__nv_")?;
+    (!NOT_LIBDEVICE.iter().any(|start| name.starts_with(start))).then_some(
+        "the __nv_* functions are in libdevice: link the toolkit's nvvm/libdevice/libdevice.10.bc into the LLVM module before it becomes PTX (llvm-link, nvvmLazyAddModuleToProgram, or clang -Xclang -mlink-builtin-bitcode)",
+    )
 }
 
 /// Whether the driver supplies this symbol at load time. Each release adds such system

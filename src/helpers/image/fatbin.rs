@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::compression::Limit;
+use super::contents::Detail;
 use super::cubin::{self, Cubin};
 use super::ptx::Ptx;
 use super::{
@@ -20,6 +21,9 @@ const SIZE_OFFSET: usize = 8;
 /// The shortest entry header that reaches the flags.
 const ENTRY_HEADER_SIZE: usize = 48;
 
+/// A size of PTX that takes about a millisecond to unpack and read.
+const QUICKLY_READ: u64 = 64 << 10;
+
 const FLAG_LEGACY_COMPRESSION: u64 = 0x1000;
 const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
@@ -33,6 +37,8 @@ pub(super) fn is_fatbin(bytes: &[u8]) -> bool {
 pub(super) struct Fatbin<'a> {
     /// The entries, or `None` in a container of a version that we do not know.
     body: Option<&'a [u8]>,
+    /// The size of the container's header.
+    start: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -48,11 +54,11 @@ impl<'a> Fatbin<'a> {
     pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
         let start = usize::from(u16_at(bytes, 6));
         let claimed = u64_at(bytes, SIZE_OFFSET).saturating_add(start.max(HEADER_SIZE) as u64);
-        if bytes.len() >= HEADER_SIZE && u16_at(bytes, 4) > VERSION {
-            return Ok(Self { body: None });
-        }
         if claimed > bytes.len() as u64 {
             return Err(truncated(label, Kind::Fatbin, claimed, bytes.len()));
+        }
+        if u16_at(bytes, 4) > VERSION {
+            return Ok(Self { body: None, start });
         }
         if start < HEADER_SIZE {
             let flaw = format!("its header claims to have {start} bytes, not {HEADER_SIZE}");
@@ -71,13 +77,24 @@ impl<'a> Fatbin<'a> {
             );
             return Err(damaged(label, Kind::Fatbin, flaw));
         }
-        Ok(Self { body: Some(body) })
+        Ok(Self { body: Some(body), start })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let mut rest = self.body.unwrap_or_default();
         let unread = self.body.is_none().then(|| Entry::new(&[], &[]));
         std::iter::from_fn(move || Entry::take(&mut rest)).chain(unread)
+    }
+
+    /// How many bytes a reader of the entries may be led to.
+    pub fn reach(&self) -> u64 {
+        let (mut start, mut reach) = (self.start as u64, 0);
+        for entry in self.entries() {
+            start += entry.header.len() as u64;
+            reach = reach.max(start.saturating_add(entry.reach()));
+            start += entry.stored.len() as u64;
+        }
+        reach
     }
 
     /// The closest entry of this kind that runs on a device of that SM.
@@ -120,12 +137,20 @@ impl<'a> Fatbin<'a> {
         self.entries().any(|entry| entry.code.is_opaque())
     }
 
-    pub fn contents(&self, sm: Option<u32>, label: &str) -> Result<Contents> {
+    pub fn contents(&self, sm: Option<u32>, detail: Detail, label: &str) -> Result<Contents> {
         let mut contents = match sm.and_then(|sm| self.chosen(sm)) {
             Some((loaded, ptx)) => {
                 let mut contents = loaded.contents(sm, label)?;
+                if detail == Detail::SourceNames {
+                    contents.add_source_names();
+                }
+                // Beside a mangled name, PTX adds too little to be worth a long read at each load.
+                let is_worth_reading = |ptx: &Entry| {
+                    let is_cheap = detail == Detail::SourceNames || ptx.size() <= QUICKLY_READ;
+                    contents.lacks_types(|kernel| is_cheap || !kernel.name.starts_with("_Z"))
+                };
+                let ptx = ptx.filter(is_worth_reading);
                 // The driver does not read this PTX, so a flaw in it is no failure.
-                let ptx = ptx.filter(|_| contents.lacks_types());
                 if let Some(Ok(typed)) = ptx.map(|ptx| ptx.contents(sm, label)) {
                     contents.borrow_types(&typed);
                 }
@@ -207,6 +232,15 @@ impl<'a> Entry<'a> {
         match self.code.compression {
             Compression::None => self.stored.len() as u64,
             _ => u64_at(self.header, 56),
+        }
+    }
+
+    /// How many bytes of its payload a reader may be led to.
+    fn reach(&self) -> u64 {
+        match (self.code.compression, self.code.kind) {
+            (Compression::None, Kind::Cubin) => cubin::reach(self.stored),
+            (Compression::None, Kind::Ptx) if !self.stored.ends_with(&[0]) => self.stored.len() as u64 + 1,
+            _ => u32_at(self.header, 16).into(),
         }
     }
 

@@ -4,11 +4,16 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{self, Path};
 
+use super::{TILE_IR_MAGIC, cubin, fatbin, other_files, ptx};
 use crate::helpers::error::{Error, Result, printable_path};
 use crate::raw::{CUDA_ERROR_FILE_NOT_FOUND, CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_OUT_OF_MEMORY};
 
 /// The largest image that is read, in bytes.
 pub const MAX_FILE_SIZE: u64 = 4 << 30;
+
+/// Smaller files of no known format go to the driver, which may be newer than we are.
+const JUDGED_BY_HEAD_FROM: u64 = 16 << 20;
+const HEAD: u64 = 64 << 10;
 
 /// Opens a regular file of at most [`MAX_FILE_SIZE`] bytes, and gives its size.
 pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
@@ -27,26 +32,61 @@ pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
     Ok((file, metadata.len()))
 }
 
-/// Reads the file that [`open_file`] opens.
+/// Reads the file that [`open_file`] opens. A large one that is no module image is refused by its
+/// first bytes. The file is copied, not mapped, so rebuilding it meanwhile cannot raise SIGBUS.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
-    let path = path.as_ref();
-    let (file, size) = open_file(path)?;
-    read_opened(path, file, size)
+    read_settled(path.as_ref())
 }
 
-/// As [`read_file`], given what [`open_file`] returned for `path`.
-pub fn read_opened(path: &Path, file: File, size: u64) -> Result<Vec<u8>> {
-    let mut bytes = room_for(size, || describe(path))?;
+/// Starts again if the file changes during the read, which could give parts of two builds.
+fn read_settled(path: &Path) -> Result<Vec<u8>> {
+    const MOST_TRIES: usize = 4;
+    let stamp = |file: &File| file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+    for _ in 0..MOST_TRIES {
+        let (file, size) = open_file(path)?;
+        let before = stamp(&file);
+        let bytes = read_opened(path, &file, size)?;
+        if stamp(&file) == before && before.is_none_or(|(length, _)| length == size) {
+            return Ok(bytes);
+        }
+    }
+    Err(Error::new(
+        CUDA_ERROR_INVALID_IMAGE,
+        format!("{} changed each time that it was read, so it is still being written", describe(path)),
+        "load it when the build has finished, or write the new file under another name and rename it",
+    ))
+}
+
+/// Reads once what [`open_file`] returned for `path`.
+pub fn read_opened(path: &Path, mut file: impl Read, size: u64) -> Result<Vec<u8>> {
+    let name = || describe(path);
+    let mut bytes = Vec::new();
+    if size > JUDGED_BY_HEAD_FROM {
+        bytes = room_for(HEAD, &name)?;
+        file.by_ref().take(HEAD).read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
+        refuse_by_head(&bytes, size, &printable_path(path))?;
+    }
+    let mut all = room_for(size, &name)?;
+    all.append(&mut bytes);
     // The bound holds even if the file grows meanwhile.
-    let read = file.take(size).read_to_end(&mut bytes);
-    read.map_err(|why| unreadable(path, &why))?;
-    Ok(bytes)
+    file.take(size - all.len() as u64).read_to_end(&mut all).map_err(|why| unreadable(path, &why))?;
+    Ok(all)
+}
+
+fn refuse_by_head(head: &[u8], size: u64, label: &str) -> Result<()> {
+    let is_binary_image = fatbin::is_fatbin(head) || cubin::is_cubin(head) || head.starts_with(TILE_IR_MAGIC);
+    if is_binary_image || ptx::Ptx::parse(head, label)?.is_some() || ptx::is_all_comments(head) {
+        return Ok(());
+    }
+    other_files::refuse_wrapper(head, label)?;
+    other_files::refuse_known(head, label)?;
+    Err(other_files::unrecognised(head, size, label))
 }
 
 /// Copies an image in memory, under the same limit as a file.
 pub fn copy_bytes(bytes: &[u8], label: &str) -> Result<Vec<u8>> {
     refuse_oversize(bytes.len() as u64, || label.to_owned())?;
-    let mut copy = room_for(bytes.len() as u64, || label.to_owned())?;
+    let mut copy = room_for(bytes.len() as u64, &|| label.to_owned())?;
     copy.extend_from_slice(bytes);
     Ok(copy)
 }
@@ -62,7 +102,7 @@ pub(super) fn refuse_oversize(size: u64, name: impl FnOnce() -> String) -> Resul
     ))
 }
 
-fn room_for(size: u64, name: impl FnOnce() -> String) -> Result<Vec<u8>> {
+pub(super) fn room_for(size: u64, name: &dyn Fn() -> String) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     match bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)) {
         Ok(()) => Ok(bytes),
@@ -106,7 +146,7 @@ fn unreadable(path: &Path, why: &io::Error) -> Error {
         (_, Ok(metadata), _) if !metadata.is_file() => return not_a_file(path, &metadata),
         (ErrorKind::NotFound, _, Ok(link)) => (
             format!("{name} is a link to {}, which does not exist", printable_path(&link)),
-            "build that file, or mend the link",
+            "build that file, or fix the link",
         ),
         (ErrorKind::NotFound, ..) if path.is_relative() => (
             format!("no such file: {name} does not exist"),
@@ -117,7 +157,7 @@ fn unreadable(path: &Path, why: &io::Error) -> Error {
         }
         (ErrorKind::PermissionDenied, ..) => (
             format!("permission to read {name} is denied"),
-            "give this user read permission on the file (chmod +r), and search permission on the folders above it",
+            "give this user read permission on the file (chmod +r), and search permission on the directories above it",
         ),
         _ => (format!("{name} cannot be read: {why}"), "check the path, and the file system that it is on"),
     };

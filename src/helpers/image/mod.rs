@@ -10,23 +10,25 @@ mod compatibility;
 mod compression;
 mod contents;
 mod cubin;
+mod driver_bytes;
 mod fatbin;
 mod file;
 pub mod names;
 mod other_files;
 mod ptx;
+mod refusal;
 
 pub use arch::{Arch, CudaVersion, PtxVersion, Scope};
 pub use compatibility::Target;
 pub use compression::Compression;
-pub use contents::{Contents, Global, Kernel};
+pub use contents::{Contents, Global, Kernel, libdevice_advice};
 pub use file::{MAX_FILE_SIZE, copy_bytes, open_file, read_file, read_opened};
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
 use crate::helpers::error::{Error, Result, printable};
 use crate::raw::CUDA_ERROR_INVALID_IMAGE;
+use contents::Detail;
 use cubin::Cubin;
 use fatbin::Fatbin;
 use ptx::Ptx;
@@ -121,7 +123,7 @@ impl<'a> Image<'a> {
             return Err(Error::new(
                 CUDA_ERROR_INVALID_IMAGE,
                 format!("{label} is empty: it has 0 bytes, so it was truncated or never written"),
-                "build or copy it again, and check that the step which writes it succeeds",
+                "build or copy it again, and check that the step which writes it succeeds; NVRTC makes no cubin for a compute_* target, so give it -arch=sm_* or call nvrtcGetPTX",
             ));
         } else if fatbin::is_fatbin(bytes) {
             Format::Fatbin(Fatbin::parse(bytes, &label)?)
@@ -169,17 +171,6 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// What to give `cuModuleLoadData`, which takes no length: text ends in a NUL, PTX is
-    /// plain ASCII with its line numbers kept, and binary headers are aligned.
-    pub fn driver_bytes(&self) -> Cow<'_, [u8]> {
-        match &self.format {
-            Format::Ptx(ptx) => ptx.terminated(),
-            Format::Opaque(_) if !self.bytes.contains(&0) => [self.bytes, &[0]].concat().into(),
-            _ if !self.bytes.as_ptr().cast::<u64>().is_aligned() => self.bytes.to_vec().into(),
-            _ => self.bytes.into(),
-        }
-    }
-
     /// A copy, still compressed, of the part that a device of this SM would load.
     /// It parses again, and has the same [`contents`](Self::contents) for that SM.
     pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
@@ -193,13 +184,26 @@ impl<'a> Image<'a> {
     /// The kernels, globals and unresolved externs that a device of this SM would see.
     /// With no SM, or one that it has no code for, those of every entry of a fatbin.
     pub fn contents(&self, sm: Option<u32>) -> Result<Contents> {
+        self.read(sm, Detail::SourceNames)
+    }
+
+    /// As [`contents`](Self::contents), but nothing is demangled: each `demangled` is empty, and
+    /// the types are those that PTX gives. [`Kernel::add_source_names`] completes one kernel.
+    pub fn symbols(&self, sm: Option<u32>) -> Result<Contents> {
+        self.read(sm, Detail::Symbols)
+    }
+
+    fn read(&self, sm: Option<u32>, detail: Detail) -> Result<Contents> {
         let mut contents = match &self.format {
             Format::Ptx(ptx) => ptx.contents(sm, &self.label)?,
             Format::Cubin(cubin) => cubin.contents(&self.label)?,
-            Format::Fatbin(fatbin) => fatbin.contents(sm, &self.label)?,
+            Format::Fatbin(fatbin) => fatbin.contents(sm, detail, &self.label)?,
             Format::Opaque(_) => Contents::default(),
         };
         contents.sort();
+        if detail == Detail::SourceNames {
+            contents.add_source_names();
+        }
         Ok(contents)
     }
 
@@ -264,6 +268,15 @@ fn excerpt(text: &[u8]) -> String {
     const LIMIT: usize = 200;
     let more = if text.len() > LIMIT { "..." } else { "" };
     printable(&text[..text.len().min(LIMIT)]) + more
+}
+
+/// The numbers below `count`, in order of their keys and then of themselves. All sorting by name
+/// goes through here, as each copy of a sort adds kilobytes to the library.
+#[inline(never)]
+fn order_by<'k>(count: usize, key: &dyn Fn(usize) -> &'k str) -> Vec<usize> {
+    let mut keyed: Vec<_> = (0..count).map(|at| (key(at), at)).collect();
+    keyed.sort_unstable();
+    keyed.iter().map(|(_, at)| *at).collect()
 }
 
 /// The first few of `items`, and how many more there are.

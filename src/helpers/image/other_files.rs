@@ -55,8 +55,8 @@ pub(super) fn refuse_wrapper(bytes: &[u8], label: &str) -> Result<()> {
     ))
 }
 
-/// The error for bytes that neither we nor the driver recognise.
-pub(super) fn unrecognised(bytes: &[u8], label: &str) -> Error {
+/// The error for bytes that neither we nor the driver recognise. They may be the first of `size`.
+pub(super) fn unrecognised(bytes: &[u8], size: u64, label: &str) -> Error {
     const DIRECTIVE: &[u8] = b"\n.version ";
     if let Some(offset) = bytes.windows(DIRECTIVE.len()).position(|text| text == DIRECTIVE) {
         return Error::new(
@@ -68,8 +68,7 @@ pub(super) fn unrecognised(bytes: &[u8], label: &str) -> Error {
     Error::new(
         CUDA_ERROR_INVALID_IMAGE,
         format!(
-            "{label} is not PTX, a cubin or a fatbin: its {} bytes begin \"{}\"",
-            bytes.len(),
+            "{label} is not PTX, a cubin or a fatbin: its {size} bytes begin \"{}\"",
             excerpt(&bytes[..bytes.len().min(24)])
         ),
         format!("check that it is the right file, and whole; {COMPILE}"),
@@ -81,12 +80,25 @@ fn binary(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     if bytes.starts_with(&object::elf::ELFMAG) {
         return other_elf(bytes);
     }
+    if is_cupy_cache_file(bytes) {
+        return Some((
+            "a CuPy cache file (a 40-byte hash, then the image)",
+            "drop the hash with tail -c +41 FILE > k.cubin, or pass the bytes from offset 40",
+        ));
+    }
     if bytes.get(TAR_MAGIC_OFFSET..TAR_MAGIC_OFFSET + 5) == Some(b"ustar") {
         return Some(("a tar archive", UNPACK));
     }
     let mut signatures = SIGNATURES.iter();
     let (_, what, fix) = signatures.find(|(magic, ..)| bytes.starts_with(magic))?;
     Some((what, fix))
+}
+
+fn is_cupy_cache_file(bytes: &[u8]) -> bool {
+    bytes.split_at_checked(40).is_some_and(|(hash, image)| {
+        let is_image = image.starts_with(&object::elf::ELFMAG) || image.starts_with(b"//");
+        hash.iter().all(u8::is_ascii_hexdigit) && is_image
+    })
 }
 
 /// An ELF file for a machine that is not listed here may be a future GPU's.

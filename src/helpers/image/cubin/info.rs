@@ -6,6 +6,7 @@ use crate::helpers::signature::Param;
 /// The one format whose value is the length of the data that follows.
 const FORMAT_SIZED: u8 = 4;
 
+const REQUIRED_BLOCK: u8 = 0x10;
 const PARAM: u8 = 0x17;
 /// Replaces [`PARAM`] throughout a kernel whose parameters pass 4352 bytes.
 const PARAM_V2: u8 = 0x45;
@@ -32,6 +33,13 @@ fn take<'a>(bytes: &mut &'a [u8]) -> Option<Record<'a>> {
 pub(super) fn is_exact(mut records: &[u8]) -> bool {
     std::iter::from_fn(|| take(&mut records))
         .any(|record| record.attribute == COMPAT_EXACT_TARGET && record.value & 0xff == 1)
+}
+
+/// The block shape of a kernel's `.reqntid`.
+pub(super) fn required_block(mut records: &[u8]) -> Option<[u32; 3]> {
+    let mut records = std::iter::from_fn(|| take(&mut records));
+    let record = records.find(|record| record.attribute == REQUIRED_BLOCK && record.data.len() == 12)?;
+    Some([0, 4, 8].map(|offset| u32_at(record.data, offset)))
 }
 
 /// A kernel's parameters, or `None` if the records do not add up, as when a newer

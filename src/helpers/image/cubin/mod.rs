@@ -3,8 +3,11 @@
 mod info;
 mod symbols;
 
+use std::borrow::Cow;
+
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::StringTable;
 use object::read::elf::{FileHeader, SectionHeader, SectionTable};
 
 use super::{
@@ -16,6 +19,10 @@ use crate::raw::CUDA_ERROR_INVALID_IMAGE;
 const MACHINE_OFFSET: usize = 18;
 /// The newest layout that we read, which CUDA 12.8 introduced.
 const NEWEST_ABI: u8 = 8;
+
+/// A cubin ends in a table, and the table in a small 64-bit number. The driver runs one that lacks
+/// the high bytes of that number, which are zero. CuPy saves every cubin without the last.
+const MOST_MISSING: u64 = 7;
 
 const SHT_CUDA_INFO: elf::SectionType = elf::SectionType(0x7000_0000);
 const SHT_CUDA_COMPAT: elf::SectionType = elf::SectionType(0x7000_0086);
@@ -29,7 +36,8 @@ pub(super) fn is_cubin(bytes: &[u8]) -> bool {
 pub(super) struct Cubin<'a> {
     bytes: &'a [u8],
     header: &'a FileHeader64<LE>,
-    sections: SectionTable<'a, FileHeader64<LE>>,
+    section_headers: Cow<'a, [SectionHeader64<LE>]>,
+    section_names: StringTable<'a>,
 }
 
 impl<'a> Cubin<'a> {
@@ -50,10 +58,16 @@ impl<'a> Cubin<'a> {
 
         require(size_of::<FileHeader64<LE>>() as u64)?;
         let header = FileHeader64::<LE>::parse(bytes).map_err(flawed)?;
-        require(end_of_tables(header))?;
-        let sections = header.sections(LE, bytes).map_err(flawed)?;
-        require(sections.iter().map(end_of_section).max().unwrap_or(0))?;
-        Ok(Self { bytes, header, sections })
+        let end = end_of_tables(header);
+        require(end.saturating_sub(MOST_MISSING)).or_else(|_| require(end))?;
+        let section_headers = section_headers(header, bytes).map_err(flawed)?;
+        require(section_headers.iter().map(end_of_section).max().unwrap_or(0))?;
+        let section_names = header.section_strings(LE, bytes, &section_headers).map_err(flawed)?;
+        Ok(Self { bytes, header, section_headers, section_names })
+    }
+
+    fn sections(&self) -> SectionTable<'_, FileHeader64<LE>> {
+        SectionTable::new(&self.section_headers, self.section_names)
     }
 
     pub fn code(&self) -> Code {
@@ -77,7 +91,7 @@ impl<'a> Cubin<'a> {
 
     /// CUDA 13 moved the `a` suffix out of the flags.
     fn compat_is_exact(&self) -> bool {
-        let compat = self.sections.iter().find(|s| s.sh_type(LE) == SHT_CUDA_COMPAT);
+        let compat = self.section_headers.iter().find(|s| s.sh_type(LE) == SHT_CUDA_COMPAT);
         let records = compat.and_then(|section| section.data(LE, self.bytes).ok());
         records.is_some_and(info::is_exact)
     }
@@ -88,9 +102,9 @@ impl<'a> Cubin<'a> {
             self.header.e_version(LE)
         } else {
             // There are two notes. The bound keeps a file full of them cheap.
-            let notes = self.sections.iter().filter(|s| s.sh_type(LE) == elf::SHT_NOTE);
+            let notes = self.section_headers.iter().filter(|s| s.sh_type(LE) == elf::SHT_NOTE);
             let named =
-                |s: &&SectionHeader64<LE>| self.sections.section_name(LE, s) == Ok(b".note.nv.cuinfo");
+                |s: &&SectionHeader64<LE>| self.sections().section_name(LE, s) == Ok(b".note.nv.cuinfo");
             let section = notes.take(8).find(named)?;
             let note = section.notes(LE, self.bytes).ok()??.next().ok()??;
             (u16_at(note.desc(), 0) == 2).then(|| u32_at(note.desc(), 4))?
@@ -105,6 +119,35 @@ impl<'a> Cubin<'a> {
         }
         symbols::read(self).map_err(|flaw| damaged(label, Kind::Cubin, flaw))
     }
+}
+
+/// The section table, with any zeros that it lacks at the end of the file.
+fn section_headers<'a>(
+    header: &FileHeader64<LE>,
+    bytes: &'a [u8],
+) -> object::Result<Cow<'a, [SectionHeader64<LE>]>> {
+    header.section_headers(LE, bytes).map(Cow::Borrowed).or_else(|flaw| {
+        let table = bytes.get(header.e_shoff(LE) as usize..).ok_or(flaw)?;
+        let size = usize::from(header.e_shnum(LE)) * size_of::<SectionHeader64<LE>>();
+        if !(1..=MOST_MISSING as usize).contains(&size.saturating_sub(table.len())) {
+            return Err(flaw);
+        }
+        let mut table = table.to_vec();
+        table.resize(size, 0);
+        Ok(object::slice_from_all_bytes(&table).map_err(|()| flaw)?.to_vec().into())
+    })
+}
+
+/// How many bytes a reader of this ELF file may be led to, or 0 if it is not one.
+pub(super) fn reach(bytes: &[u8]) -> u64 {
+    let Ok(header) = FileHeader64::<LE>::parse(bytes) else {
+        return if bytes.starts_with(&elf::ELFMAG) { size_of::<FileHeader64<LE>>() as u64 } else { 0 };
+    };
+    let sections = section_headers(header, bytes).unwrap_or_default();
+    let segments = header.program_headers(LE, bytes).unwrap_or_default();
+    let segments =
+        segments.iter().map(|segment| segment.p_offset.get(LE).saturating_add(segment.p_filesz.get(LE)));
+    sections.iter().map(end_of_section).chain(segments).fold(end_of_tables(header), u64::max)
 }
 
 fn end_of_tables(header: &FileHeader64<LE>) -> u64 {

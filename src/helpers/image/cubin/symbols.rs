@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 use object::elf::{self, FileHeader64, Sym64};
-use object::read::elf::{FileHeader, SectionHeader, Sym, SymbolTable};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
 
 use super::{Cubin, SHT_CUDA_INFO, info};
-use crate::helpers::image::Contents;
+use crate::helpers::image::contents::{Contents, names_triton};
 
 /// A variable in relocatable code.
 const STT_CUDA_OBJECT: elf::SymbolType = elf::SymbolType(13);
@@ -20,6 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 struct Reader<'a> {
     cubin: &'a Cubin<'a>,
+    sections: SectionTable<'a, FileHeader64<LE>>,
     symbols: SymbolTable<'a, FileHeader64<LE>>,
     /// The bytes that may still be read. Names and sections can overlap, so a small file
     /// could otherwise cost quadratic time.
@@ -27,11 +28,12 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(cubin: &Cubin) -> Result<Contents> {
-    let symbols = cubin.sections.symbols(LE, cubin.bytes, elf::SHT_SYMTAB)?;
+    let sections = cubin.sections();
+    let symbols = sections.symbols(LE, cubin.bytes, elf::SHT_SYMTAB)?;
     if symbols.is_empty() {
         return Err("it has no symbol table".into());
     }
-    Reader { cubin, symbols, budget: Cell::new(cubin.bytes.len().saturating_mul(4)) }.contents()
+    Reader { cubin, sections, symbols, budget: Cell::new(cubin.bytes.len().saturating_mul(4)) }.contents()
 }
 
 impl Reader<'_> {
@@ -42,13 +44,17 @@ impl Reader<'_> {
     }
 
     fn contents(&self) -> Result<Contents> {
-        let Cubin { bytes, header, sections } = self.cubin;
+        let (Cubin { bytes, header, .. }, sections) = (self.cubin, &self.sections);
+        let mut contents = Contents { relocatable: header.e_type(LE) == elf::ET_REL, ..Contents::empty() };
         let mut info_of = HashMap::new();
         let mut data_sections = HashSet::new();
         for (index, section) in sections.enumerate() {
             let name = self.spend(sections.section_name(LE, section)?)?;
             if let (SHT_CUDA_INFO, Some(kernel)) = (section.sh_type(LE), name.strip_prefix(b".nv.info.")) {
                 info_of.insert(kernel, section);
+            }
+            if name == b".debug_info" {
+                contents.made_by_triton |= section.data(LE, *bytes).is_ok_and(names_triton);
             }
             // Constant bank 0 holds each kernel's parameters.
             let is_constant = name.starts_with(b".nv.constant") && !name.starts_with(b".nv.constant0");
@@ -57,7 +63,6 @@ impl Reader<'_> {
             }
         }
 
-        let mut contents = Contents { relocatable: header.e_type(LE) == elf::ET_REL, ..Contents::empty() };
         let (mut externs, mut loaded) = (Vec::new(), Vec::from_iter(data_sections.iter().copied()));
         for (index, symbol) in self.symbols.enumerate() {
             let is_variable = matches!(symbol.st_type(), elf::STT_OBJECT | STT_CUDA_OBJECT);
@@ -76,8 +81,9 @@ impl Reader<'_> {
             } else if symbol.st_other().0 & STO_CUDA_ENTRY != 0 {
                 loaded.extend(section);
                 let records = info_of.get(name).map(|info| info.data(LE, *bytes));
-                match info::params(self.spend(records.transpose()?.unwrap_or_default())?) {
-                    Some(params) => contents.add_kernel(name, params),
+                let records = self.spend(records.transpose()?.unwrap_or_default())?;
+                match info::params(records) {
+                    Some(params) => contents.add_kernel(name, params, info::required_block(records)),
                     None => contents.complete = false,
                 }
             }
@@ -91,7 +97,7 @@ impl Reader<'_> {
 
     /// The symbols that these sections refer to, directly or through others.
     fn reached_from(&self, mut pending: Vec<SectionIndex>) -> Result<HashSet<SymbolIndex>> {
-        let Cubin { bytes, sections, .. } = *self.cubin;
+        let (bytes, sections) = (self.cubin.bytes, &self.sections);
         let mut references: HashMap<SectionIndex, Vec<u32>> = HashMap::new();
         for section in sections.iter().filter(|s| matches!(s.sh_type(LE), elf::SHT_REL | elf::SHT_RELA)) {
             self.spend(section.data(LE, bytes)?)?;

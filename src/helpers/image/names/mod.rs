@@ -1,12 +1,13 @@
 //! C++ symbols and the names that people know them by.
 
-mod lookup;
+mod index;
+mod matching;
 mod nesting;
 mod spelling;
 mod types;
 
-pub use lookup::resolve;
-pub use types::annotate;
+pub use index::{Index, resolve};
+pub use types::{annotate, parameter_count};
 
 use std::fmt;
 
@@ -72,16 +73,24 @@ fn parse(mangled: &str) -> Option<Symbol<&str>> {
 
 /// The `ns::name` that a mangled symbol starts with, for when the rest does not demangle.
 fn leading_path(symbol: &str) -> Option<String> {
-    let rest = without_file_prefix(symbol).strip_prefix("_Z")?;
+    Some(leading_identifiers(without_file_prefix(symbol))?.0.join("::"))
+}
+
+/// The identifiers that a mangled symbol starts with, and what follows them.
+fn leading_identifiers(mangled: &str) -> Option<(Vec<&str>, &str)> {
+    let rest = mangled.strip_prefix("_Z")?;
     let is_nested = rest.starts_with('N');
-    let mut rest = rest.trim_start_matches(['N', 'L']);
+    let mut rest = rest.trim_start_matches('N');
     let identifiers = std::iter::from_fn(|| {
-        let (length, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        // `L` marks a static symbol.
+        let next = rest.trim_start_matches('L');
+        let (length, tail) = next.split_at(next.find(|c: char| !c.is_ascii_digit())?);
         let identifier;
         (identifier, rest) = tail.split_at_checked(length.parse().ok()?)?;
         Some(identifier)
     });
-    Some(identifiers.take(if is_nested { usize::MAX } else { 1 }).collect::<Vec<_>>().join("::"))
+    let identifiers = identifiers.take(if is_nested { usize::MAX } else { 1 }).collect();
+    Some((identifiers, rest))
 }
 
 /// Separate compilation puts `__nv_static_<n>_<n characters>_` before a static symbol.

@@ -7,10 +7,7 @@ use crate::helpers::signature::{Class, Param};
 /// Fills in the types that the mangled `symbol` gives. Nothing changes unless their
 /// number, their sizes and the classes already known all agree with `params`.
 pub fn annotate(symbol: &str, params: &mut [Param]) {
-    // A lambda's name brings in the template parameters of the function around it, and
-    // compilers disagree on which ones a later back-reference means.
-    let is_sure = |name: &String| !name.contains("{lambda") && !name.contains(UNKNOWN_PARAMS);
-    let Some(declarator) = declarator(symbol).filter(is_sure) else {
+    let Some(declarator) = sure_declarator(symbol) else {
         return;
     };
     let types = split_params(&declarator).1.and_then(split_types).unwrap_or_default();
@@ -25,6 +22,18 @@ pub fn annotate(symbol: &str, params: &mut [Param]) {
         param.class = classify(name).map_or(param.class, |(class, _)| class);
         param.type_name = Some(printable(name));
     }
+}
+
+/// How many parameters the mangled `symbol` of a kernel gives it, where that is sure.
+pub fn parameter_count(symbol: &str) -> Option<usize> {
+    let declarator = sure_declarator(symbol)?;
+    Some(split_types(split_params(&declarator).1?)?.len())
+}
+
+fn sure_declarator(symbol: &str) -> Option<String> {
+    // A lambda's name brings in the template parameters of the function around it, and
+    // compilers disagree on which ones a later back-reference means.
+    declarator(symbol).filter(|name| !name.contains("{lambda") && !name.contains(UNKNOWN_PARAMS))
 }
 
 fn refines(class: Class, known: Class) -> bool {

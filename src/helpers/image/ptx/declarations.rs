@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::Flaw;
-use super::lexer::{Lexer, is_name};
+use super::lexer::{Lexer, integer, is_name};
 use super::variable::{Variable, lay_out};
-use crate::helpers::image::{Contents, PtxVersion};
+use crate::helpers::image::{Contents, PtxVersion, contents::names_triton};
 
 /// Before this version, a kernel declared its parameters inside its body.
 const PARAM_LISTS_SINCE: PtxVersion = PtxVersion { major: 1, minor: 4 };
@@ -65,6 +65,7 @@ impl<'a> Reader<'a> {
                 b".entry" => return self.function(true),
                 b".func" => return self.function(false),
                 b".global" | b".const" => return self.variables(is_extern),
+                b".section" => return self.section(),
                 b".alias" => {
                     let name = self.lexer.next()?;
                     self.define(name);
@@ -105,10 +106,11 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         };
-        let mut params = Vec::new();
+        let (mut params, mut required_block) = (Vec::new(), None);
         loop {
             match self.lexer.next()? {
                 b".param" => params.push(Variable::read(&mut self.lexer)?),
+                b".reqntid" => required_block = self.dimensions()?,
                 b".pragma" => while self.lexer.next()? != b";" {},
                 b";" => {
                     self.promised.entry(name).or_default().is_function = true;
@@ -122,11 +124,38 @@ impl<'a> Reader<'a> {
         self.block((self.version < PARAM_LISTS_SINCE).then_some(&mut params))?;
         if is_kernel {
             match lay_out(&params, self.sm) {
-                Some(params) => self.contents.add_kernel(name, params),
+                Some(params) => self.contents.add_kernel(name, params, required_block),
                 None => self.contents.complete = false,
             }
         }
         Ok(())
+    }
+
+    /// Reads `x`, `x, y` or `x, y, z`.
+    fn dimensions(&mut self) -> Result<Option<[u32; 3]>, Flaw> {
+        let mut dimensions = [1; 3];
+        for dimension in &mut dimensions {
+            let Some(number) = integer(self.lexer.next()?).and_then(|number| number.try_into().ok()) else {
+                return Ok(None);
+            };
+            *dimension = number;
+            if !self.lexer.eat(b",") {
+                break;
+            }
+        }
+        Ok(Some(dimensions))
+    }
+
+    /// Steps over a section of debug data, and looks for Triton's name as the producer.
+    fn section(&mut self) -> Result<(), Flaw> {
+        const PRODUCER_WITHIN: usize = 64;
+        if self.lexer.next()? == b".debug_info" {
+            let mut ahead = self.lexer.clone();
+            let tokens = std::iter::from_fn(|| ahead.next().ok()).take(PRODUCER_WITHIN);
+            let bytes: Vec<u8> = tokens.filter_map(|token| integer(token)?.try_into().ok()).collect();
+            self.contents.made_by_triton |= names_triton(&bytes);
+        }
+        self.operands()
     }
 
     fn variables(&mut self, is_extern: bool) -> Result<(), Flaw> {

@@ -27,6 +27,10 @@ impl<'a> Lexer<'a> {
         self.text.get(self.offset) == Some(&b'.')
     }
 
+    pub fn at_open_comment(&self) -> bool {
+        self.text[self.offset..].starts_with(b"/*")
+    }
+
     pub fn up_to_next_token(&self) -> &'a [u8] {
         &self.text[..self.offset]
     }

@@ -1,10 +1,12 @@
 //! PTX: its header and its declarations. Instructions are left to the driver's compiler.
 
 mod declarations;
+mod instructions;
 mod lexer;
 mod text;
 mod variable;
 
+pub(super) use instructions::suffix_advice;
 pub(super) use text::decode;
 
 use std::borrow::Cow;
@@ -68,12 +70,14 @@ impl<'a> Ptx<'a> {
         self.code
     }
 
-    /// The clean text with a NUL after it.
-    pub fn terminated(&self) -> Cow<'a, [u8]> {
-        match (&self.text, self.original.get(..=self.text.len())) {
-            (Cow::Borrowed(_), Some(terminated)) => terminated.into(),
-            _ => [&self.text[..], &[0]].concat().into(),
-        }
+    /// The clean text.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// The clean text and a NUL, if the original holds just that.
+    pub fn terminated(&self) -> Option<&'a [u8]> {
+        self.original.get(..=self.text.len()).filter(|_| matches!(self.text, Cow::Borrowed(_)))
     }
 
     /// Offsets are those on a device of that SM, by default the PTX's own target.
@@ -96,7 +100,7 @@ impl<'a> Ptx<'a> {
             Error::new(
                 CUDA_ERROR_INVALID_PTX,
                 format!("{label} is not valid PTX: {}, at line {number}: {line}", flaw.what),
-                "mend that line, or make the file again with nvcc -ptx; if it is in memory, pass its whole size",
+                "fix that line, or make the file again with nvcc -ptx; if it is in memory, pass its whole size",
             )
         })
     }
@@ -112,6 +116,13 @@ impl<'a> Ptx<'a> {
         let untab = |&byte| if byte == b'\t' { b' ' } else { byte };
         Some(excerpt(&line.trim_ascii().iter().map(untab).collect::<Vec<_>>()))
     }
+}
+
+/// Whether more text could make this the start of PTX.
+pub(super) fn is_all_comments(head: &[u8]) -> bool {
+    let text = text::clean(head);
+    let lexer = Lexer::new(&text);
+    !head.ends_with(&[0; 4]) && (lexer.at_end() || lexer.at_open_comment())
 }
 
 fn thirty_two_bit(label: &str, evidence: &str) -> Error {

@@ -1,0 +1,184 @@
+//! From the name in the source to the symbol in the module.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::matching::{Name, distance};
+use super::{describe, leading_identifiers, without_file_prefix};
+use crate::helpers::error::{Error, Result};
+use crate::helpers::image::{excerpt, order_by, some_of};
+use crate::raw::CUDA_ERROR_NOT_FOUND;
+
+/// How many of the nearest names a message lists.
+const NEAREST: usize = 5;
+
+/// The key of the symbols whose identifier only the demangler can find.
+const UNKNOWN_IDENTIFIER: &str = "";
+
+/// A list of symbols, for looking many names up in it. A symbol is demangled at most once, and
+/// only when a name with its identifier is asked for.
+pub struct Index {
+    symbols: Vec<Box<str>>,
+    /// The first place of each distinct symbol, in order of symbol.
+    sorted: Vec<usize>,
+    by_identifier: OnceLock<HashMap<Box<str>, Overloads>>,
+}
+
+/// The symbols that share an identifier, as a template's instances do.
+#[derive(Default)]
+struct Overloads {
+    places: Vec<usize>,
+    /// In order of template arguments.
+    names: OnceLock<Vec<(Name, usize)>>,
+}
+
+impl Index {
+    /// Copies the symbols. Their order gives the places that look-ups return.
+    pub fn new(symbols: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::of(symbols.into_iter().map(|symbol| symbol.as_ref().into()).collect())
+    }
+
+    fn of(symbols: Vec<Box<str>>) -> Self {
+        let mut sorted = order_by(symbols.len(), &|place| &symbols[place]);
+        sorted.dedup_by_key(|place| &symbols[*place]);
+        Self { symbols, sorted, by_identifier: OnceLock::new() }
+    }
+
+    /// The symbol at a place that a look-up gave.
+    pub fn symbol(&self, place: usize) -> &str {
+        &self.symbols[place]
+    }
+
+    /// The place of exactly this symbol.
+    pub fn position(&self, symbol: &str) -> Option<usize> {
+        let found = self.sorted.binary_search_by_key(&symbol, |&place| self.symbol(place));
+        Some(self.sorted[found.ok()?])
+    }
+
+    /// Finds the one symbol that `wanted` names: the symbol itself, or `blur`, `ns::blur`,
+    /// `scale<float>` or `blur(float*)`. Messages call the symbols `noun`s of `label`, which
+    /// must be safe to print.
+    pub fn resolve(&self, wanted: &str, noun: &str, label: &str) -> Result<usize> {
+        match self.matches(wanted)[..] {
+            [place] => Ok(place),
+            [] => Err(self.absent(wanted, noun, label)),
+            ref places => Err(Error::new(
+                CUDA_ERROR_NOT_FOUND,
+                format!(
+                    "\"{}\" is ambiguous: it names {} {noun}s in {label}: {}",
+                    excerpt(wanted.as_bytes()),
+                    places.len(),
+                    some_of(places.iter().map(|&place| describe(self.symbol(place))))
+                ),
+                "name one as listed, with its namespace, template arguments or parameters, or by the symbol in brackets",
+            )),
+        }
+    }
+
+    /// The places of all the symbols that `wanted` names equally well, in order of symbol.
+    pub fn matches(&self, wanted: &str) -> Vec<usize> {
+        if let Some(place) = self.position(wanted) {
+            return vec![place];
+        }
+        let name = Name::written(wanted);
+        if name.base().is_empty() {
+            return Vec::new();
+        }
+        let groups = self.by_identifier.get_or_init(|| self.group());
+        let (mut places, mut tightest) = (Vec::new(), None);
+        for overloads in [name.base(), UNKNOWN_IDENTIFIER].iter().filter_map(|key| groups.get(*key)) {
+            let names = overloads.names.get_or_init(|| self.demangle(&overloads.places));
+            for (other, place) in candidates(names, &name).into_iter().flatten() {
+                let Some(looseness) = name.looseness(other) else { continue };
+                if tightest.is_none_or(|tightest| looseness < tightest) {
+                    (places, tightest) = (Vec::new(), Some(looseness));
+                }
+                places.extend((tightest == Some(looseness)).then_some(*place));
+            }
+        }
+        order_by(places.len(), &|at| self.symbol(places[at])).iter().map(|&at| places[at]).collect()
+    }
+
+    fn group(&self) -> HashMap<Box<str>, Overloads> {
+        let mut groups: HashMap<Box<str>, Overloads> = HashMap::new();
+        for &place in &self.sorted {
+            let key = identifier(self.symbol(place)).unwrap_or(UNKNOWN_IDENTIFIER);
+            groups.entry(key.into()).or_default().places.push(place);
+        }
+        groups
+    }
+
+    fn demangle(&self, places: &[usize]) -> Vec<(Name, usize)> {
+        let mut names: Vec<_> = places.iter().map(|&place| Name::of_symbol(self.symbol(place))).collect();
+        let order = order_by(names.len(), &|at| names[at].arguments());
+        order.iter().map(|&at| (std::mem::take(&mut names[at]), places[at])).collect()
+    }
+
+    fn absent(&self, wanted: &str, noun: &str, label: &str) -> Error {
+        let name = Name::of_symbol(wanted);
+        let distance_to = |symbol| match identifier(symbol) {
+            Some(identifier) => distance(name.base(), identifier),
+            None => distance(name.base(), Name::of_symbol(symbol).base()),
+        };
+        let mut nearest: Vec<(usize, &str)> = Vec::new();
+        for symbol in self.sorted.iter().map(|&place| self.symbol(place)) {
+            let ranked = (distance_to(symbol), symbol);
+            nearest.insert(nearest.partition_point(|other| *other < ranked), ranked);
+            nearest.truncate(NEAREST);
+        }
+        let listed = some_of(nearest.iter().map(|(_, symbol)| describe(symbol)));
+        let has = match self.sorted.len() {
+            0 => format!("it has no {noun}s at all"),
+            1..=NEAREST => format!("it has {listed}"),
+            count => format!("the nearest of its {count} are {listed}"),
+        };
+        let advice = match noun {
+            "kernel" => {
+                "a kernel is declared __global__, and a template needs an explicit instantiation, or with NVRTC a call of nvrtcAddNameExpression"
+            }
+            _ => {
+                "a global is declared __device__ or __constant__, and the compiler may drop an unused static one"
+            }
+        };
+        Error::new(
+            CUDA_ERROR_NOT_FOUND,
+            format!("{label} has no {noun} named \"{}\"; {has}", excerpt(wanted.as_bytes())),
+            format!("correct the name, or rebuild the module with it: {advice}"),
+        )
+    }
+}
+
+/// [`Index::resolve`], for a single look-up.
+pub fn resolve(
+    wanted: &str,
+    symbols: impl IntoIterator<Item = impl AsRef<str>>,
+    noun: &str,
+    label: &str,
+) -> Result<usize> {
+    Index::new(symbols).resolve(wanted, noun, label)
+}
+
+/// The parts of `names` whose template arguments can fit `wanted`: all of its own, or those and more.
+fn candidates<'a>(names: &'a [(Name, usize)], wanted: &Name) -> [&'a [(Name, usize)]; 2] {
+    let Some(first) = wanted.arguments().strip_suffix('>').filter(|first| *first != "<") else {
+        return [names, &[]];
+    };
+    [">", ","].map(|next| {
+        let prefix = [first, next].concat();
+        let from = &names[names.partition_point(|(name, _)| name.arguments() < &*prefix)..];
+        &from[..from.partition_point(|(name, _)| name.arguments().starts_with(&prefix))]
+    })
+}
+
+/// The last identifier of a symbol's qualified name, where it shows without demangling.
+fn identifier(symbol: &str) -> Option<&str> {
+    let bare = without_file_prefix(symbol);
+    if !bare.starts_with("_Z") {
+        return (!bare.contains([':', '<', '(', ' '])).then_some(bare);
+    }
+    let (identifiers, rest) = leading_identifiers(bare)?;
+    // `A<int>::member` begins as `ns::kernel<int>` does. Only a kernel has the return type `void`.
+    let is_kernel_template = rest.starts_with('I') && rest.contains("EEv");
+    let is_whole = !bare.starts_with("_ZN") || rest.starts_with('E') || is_kernel_template;
+    identifiers.last().copied().filter(|_| is_whole)
+}
