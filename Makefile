@@ -6,6 +6,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all:
 
+include scripts/make/platform.mk
 include scripts/make/settings.mk
 include scripts/make/toolkit.mk
 include scripts/make/libraries.mk
@@ -29,6 +30,7 @@ make test-c           the C test programs alone
 make test-sanitizers  the C tests under ASan and UBSan
 make test-valgrind    the C tests under Valgrind
 make test-release     those two, the ABI baseline, each feature, the docs and the package
+make regenerate       make the generated headers, bindings and ABI baseline again
 make abi-baseline     add new exports to the ABI baseline
 make lint             check the format of all sources and lint them; make format fixes the first
 make gpu-bundle       a folder that runs the GPU checks with a driver and nothing else

@@ -11,7 +11,7 @@ warnings=(-Wall -Wextra -pedantic -Werror)
 # With no cargo, as under sudo.
 make_without_cargo() { make -C "$sources/../.." CARGO=false "$@"; }
 
-# Moves to an empty folder, and sets $flags to what pkg-config gives for the arguments.
+# Moves to an empty directory, and sets $flags to what pkg-config gives for the arguments.
 start_project() {
     local words
     need pkg-config
@@ -29,6 +29,22 @@ run_with_some_libcuda() {
     mkdir -p driver
     ln -sf "$prefix/lib/cudrv/libcuda.so" driver/libcuda.so.1
     LD_LIBRARY_PATH=$PWD/driver "$@"
+}
+
+# Writes a CMakeLists.txt for C, with the lines given.
+cmake_lists() { printf '%s\n' 'cmake_minimum_required(VERSION 3.15)' 'project(it C)' "$@" >CMakeLists.txt; }
+
+# cmake_project BUILD_DIRECTORY OPTION...: builds the project beside this file, and runs its programs.
+cmake_project() {
+    local program
+    cmake -S "$sources" -B "$@"
+    cmake --build "$1"
+    cd "$1" || return
+    for program in core core_static legacy legacy_static; do
+        [[ $(dynamic 'R.*PATH' $program) != @(*/lib/cudrv|*/stubs)?(:*) ]]
+        [[ $program != *_static ]] || expect_no_part "$(dynamic NEEDED $program)" libcudrv
+        run_with_some_libcuda ./$program
+    done
 }
 
 check 'make install needs no cargo after make' make_without_cargo install PREFIX="$prefix"

@@ -37,9 +37,16 @@ own_cuda_h_comes_first() {
 }
 
 prefix_with_a_space() {
-    local PKG_CONFIG_PATH="$work/R&D tools/lib/pkgconfig"
-    make_without_cargo install PREFIX="$work/R&D tools"
-    c_shared
+    local name output PKG_CONFIG_PATH="$work/R&D tools/lib/pkgconfig"
+    for name in 'my tools' 'R&D' josé; do
+        output=$(make_without_cargo install PREFIX="$work/$name" 2>&1) && return 1
+        expect_part "$output" CHECK_PATHS=no
+        [[ ! -e $work/$name ]]
+    done
+    make_without_cargo install PREFIX="$work/R&D tools" CHECK_PATHS=no
+    start_project cudrv
+    cc "$sources/core.c" "${flags[@]}"
+    ./a.out
 }
 
 survives_dlclose() {
@@ -49,18 +56,44 @@ survives_dlclose() {
 }
 
 # From a moved tree: the package finds its files by its own place.
-cmake_project() {
+cmake_package() {
     need cmake
-    local moved="$work/moved tree" program
-    make_without_cargo install DESTDIR="$moved" PREFIX=/nowhere
-    cd "$work"
-    cmake -S "$sources" -B cmake -DCMAKE_PREFIX_PATH="$moved/nowhere"
-    cmake --build cmake
-    for program in core core_static legacy legacy_static; do
-        expect_no_part "$(dynamic 'R.*PATH' "cmake/$program")" lib/cudrv
-        [[ $program != *_static ]] || expect_no_part "$(dynamic NEEDED "cmake/$program")" libcudrv
-        run_with_some_libcuda "cmake/$program"
-    done
+    make_without_cargo install DESTDIR="$work/moved tree" PREFIX=/nowhere
+    cmake_project "$work/cmake" -DCMAKE_PREFIX_PATH="$work/moved tree/nowhere"
+}
+
+cmake_pkg_config() {
+    need cmake
+    start_project cudrv-cutil
+    cmake_lists 'find_package(PkgConfig)' 'pkg_check_modules(CUTIL REQUIRED IMPORTED_TARGET cudrv-cutil)' \
+        "add_executable(it $sources/own_definitions.c)" 'target_link_libraries(it PkgConfig::CUTIL)'
+    cmake -B build
+    cmake --build build
+    run_with_some_libcuda build/it
+}
+
+# The SDK's samples say #include <their_kernel.cu>.
+finds_headers_in_the_working_directory() {
+    start_project cudrv-cutil
+    mkdir src
+    echo 'int from_here;' >beside.h
+    echo '#include <beside.h>' >src/main.cu
+    expect_part "$(cc -E -xc src/main.cu "${flags[@]}")" from_here
+    expect_part "$("$NVCC" -E src/main.cu "${flags[@]}")" from_here
+}
+
+# Each copy of a static library is private to the program or plug-in that links it.
+plug_in_exports_nothing_of_ours() {
+    start_project cudrv-cutil
+    cc -shared -fPIC -Dmain=core -o libcore.so "$sources/core.c" -l:libcudrv.a "${flags[@]}"
+    c++ -shared -fPIC -Dmain=legacy -o libold.so "$sources/legacy.cpp" -l:libcudrv-cutil.a -l:libcudrv.a "${flags[@]}"
+    expect "$(nm --dynamic libcore.so libold.so | grep -E ' (cudrv_|cut[A-Z]|shr[A-Z])' || true)" ''
+    cc -shared -fPIC -Dmain=shared -o libshared.so "$sources/core.c" "${flags[@]}"
+    echo '#include <cudrv.h>
+        int core(void), shared(void);
+        int main(void) { return core() || shared() || cudrv_failure_count || !cudrv_version(); }' >main.c
+    cc main.c -L. -lcore -lshared -l:libcudrv.a -Wl,-rpath,"$PWD" "${flags[@]}"
+    run_with_some_libcuda ./a.out
 }
 
 cutil_with_gxx() {
@@ -131,9 +164,12 @@ check 'C through pkg-config, static' c_static
 check 'C that also calls the driver' c_with_the_driver
 check "the user's cuda.h comes first, with cudrv" own_cuda_h_comes_first cudrv
 check "the user's cuda.h comes first, with cudrv-cutil" own_cuda_h_comes_first cudrv-cutil
-check 'a prefix with a space' prefix_with_a_space
+check 'a prefix with a space is refused, or works if asked for' prefix_with_a_space
 check 'a thread ends after dlclose' survives_dlclose
-check 'C++ through find_package' cmake_project
+check 'C++ through find_package' cmake_package
+check "cutil through CMake's pkg_check_modules" cmake_pkg_config
+check 'headers in the working directory are found' finds_headers_in_the_working_directory
+check 'a plug-in does not export the static libraries' plug_in_exports_nothing_of_ours
 check 'a cutil program with g++' cutil_with_gxx
 check 'a runtime program with g++' runtime_with_gxx
 check 'a cutil program with nvcc' cutil_with_nvcc "$NVCC"

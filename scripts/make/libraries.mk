@@ -23,6 +23,7 @@ $(OBJ)/log.o: src/cutil/exports/log.c $(HEADERS)
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -Iinclude -Iinclude/cutil $(CPPFLAGS) $(CFLAGS) -fPIC -c -o $@ $<
 
+# Each also writes a .hidden.o, for the static libraries.
 $(OBJ)/cudrv.o: $(OBJ)/capi.a scripts/seal-object
 	$(Q)$(SEAL) $@ $(filter %.a %.o,$^)
 
@@ -30,12 +31,14 @@ $(OBJ)/cudrv-cutil.o: $(OBJ)/cutil.a $(OBJ)/log.o scripts/seal-object
 	$(Q)$(SEAL) --weak --hide '^cudrv_' $@ $(filter %.a %.o,$^)
 
 # libcutil.a is behind the old link names. It holds both libraries: the old Makefiles name
-# no other, and give the program no run-time path.
-$(LIB)/libcudrv.a $(LIB)/libcutil.a: $(OBJ)/cudrv.o
-$(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a: $(OBJ)/cudrv-cutil.o
-$(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a:
+# no other, and give the program no run-time path. Its cutil symbols are visible, as the SDK's were.
+$(LIB)/libcutil.a: $(OBJ)/cudrv.o $(OBJ)/cudrv-cutil.o
 	$(BEGIN)
-	$(Q)rm -f $@ && $(AR) rcsD $@ $^
+	$(Q)rm -f $@ && $(AR) rcsD $@ $(OBJ)/cudrv.hidden.o $(OBJ)/cudrv-cutil.o
+
+$(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a: $(LIB)/lib%.a: $(OBJ)/%.o
+	$(BEGIN)
+	$(Q)rm -f $@ && $(AR) rcsD $@ $(<:.o=.hidden.o)
 
 # nodelete: a thread's last error is freed by code in the library, after any dlclose.
 $(LIBCUDRV) $(LIBCUTIL): $(LIB)/lib%.so: $(OBJ)/%.o

@@ -1,6 +1,6 @@
 # The targets that run programs. Each hands scripts/run-checks a list of SETTING:PROGRAM.
 
-.PHONY: demo test test-c test-sanitizers test-valgrind test-release abi-baseline bench gpu-bundle lint format
+.PHONY: demo test test-c test-sanitizers test-valgrind test-release regenerate abi-baseline bench gpu-bundle lint format
 
 $(call host_program,gpu-probe,c-tests/support/gpu-probe.c)
 
@@ -52,6 +52,11 @@ test-valgrind: $(call inputs,$(valgrind_checks))
 
 test-release: $(call inputs,$(release_checks))
 	$(Q)$(RUN) --jobs $(JOBS) $(release_checks)
+
+# The headers come first: the libraries' C sources include them.
+regenerate:
+	$(Q)CUDRV_REGENERATE=1 $(CARGO) test --locked --test generated --test raw_bindings drift
+	$(Q)$(MAKE) abi-baseline
 
 abi-baseline: $(LIBCUDRV) $(LIBCUTIL)
 	$(Q)$(SCRIPT) scripts/abi.py --update

@@ -1,4 +1,4 @@
-# Folders and tools.
+# Directories and tools.
 
 ifneq ($(word 2,$(CURDIR)$(CARGO_TARGET_DIR)),)
 $(error make cannot build in a path with a space; move the checkout, or CARGO_TARGET_DIR)
@@ -10,10 +10,11 @@ ABI_VERSION := 0
 
 PROFILE ?= release
 TARGET := $(patsubst $(CURDIR)/%,%,$(abspath $(or $(CARGO_TARGET_DIR),target)))
-CARGO_OUT := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+CARGO_OUT := $(TARGET)/$(addsuffix /,$(CARGO_BUILD_TARGET))$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+PLATFORM_DIR := $(TARGET)/make$(if $(CROSS),/$(CARGO_BUILD_TARGET))
 
 # One tree, laid out like the GPU bundle. Programs run with its root as working directory.
-OUT := $(TARGET)/make/$(PROFILE)
+OUT := $(PLATFORM_DIR)/$(PROFILE)
 BIN := $(OUT)/bin
 LIB := $(OUT)/lib
 KERNELS := $(OUT)/kernels
@@ -31,5 +32,5 @@ CXXFLAGS ?= -O2 -g
 
 comma := ,
 Q := $(if $(V),,@)
-# The first line of a recipe: names the target and makes its folder.
+# The first line of a recipe: names the target and makes its directory.
 BEGIN = @mkdir -p $(@D) && echo '  make $@'

@@ -4,7 +4,7 @@
 
 .PHONY: FORCE
 
-TOOLKIT := $(TARGET)/make/toolkit.mk
+TOOLKIT := $(PLATFORM_DIR)/toolkit.mk
 toolkit_goals := $(filter-out help clean uninstall format,$(or $(MAKECMDGOALS),all))
 program_goals := $(filter demo test% bench gpu-bundle regenerate,$(MAKECMDGOALS))
 

@@ -1,0 +1,140 @@
+# What a program needs in order to use the cudrv:: targets. The installed package and the build
+# from source both include this file, so that their targets are the same.
+
+# Sets `result` to the first directory with a cuda.h in or under the roots that follow.
+function(_cudrv_first_cuda_include result)
+  set(suffixes "/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    list(APPEND suffixes /targets/sbsa-linux/include)
+  endif()
+  foreach(root IN LISTS ARGN)
+    if(root)
+      file(TO_CMAKE_PATH "${root}" root)
+      foreach(suffix IN LISTS suffixes ITEMS /include /Library/include "")
+        if(EXISTS "${root}${suffix}/cuda.h")
+          get_filename_component(directory "${root}${suffix}" ABSOLUTE)
+          set(${result} "${directory}" PARENT_SCOPE)
+          return()
+        endif()
+      endforeach()
+    endif()
+  endforeach()
+  set(${result} "" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the directory of the project's cuda.h. `built_with` is that of cudrv's own build.
+# FindCUDAToolkit will not do: it refuses a toolkit without nvcc, and one of NVIDIA's wheels.
+function(_cudrv_find_cuda_include result built_with)
+  _cudrv_first_cuda_include(found ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CUDAToolkit_INCLUDE_DIRS})
+
+  foreach(name CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT_DIR ENV{CUDAToolkit_ROOT} ENV{CUDA_PATH} ENV{CUDA_HOME})
+    if(name MATCHES "^ENV{(.*)}$")
+      set(name ${CMAKE_MATCH_1})
+      file(TO_CMAKE_PATH "$ENV{${name}}" root)
+    else()
+      set(root "${${name}}")
+    endif()
+    if(root AND NOT found)
+      _cudrv_first_cuda_include(found "${root}")
+      if(NOT found)
+        message(WARNING "cudrv: ignoring ${name}: ${root} holds no cuda.h")
+      endif()
+    endif()
+  endforeach()
+
+  if(NOT found)
+    set(roots "${_CUDRV_LAST_CUDA_INCLUDE}")
+    find_program(_CUDRV_NVCC nvcc NO_DEFAULT_PATH PATHS ENV PATH)
+    if(_CUDRV_NVCC)
+      get_filename_component(nvcc "${_CUDRV_NVCC}" REALPATH)
+      get_filename_component(beside_nvcc "${nvcc}/../.." ABSOLUTE)
+      list(APPEND roots "${beside_nvcc}")
+    endif()
+    unset(_CUDRV_NVCC CACHE)
+    file(TO_CMAKE_PATH "$ENV{CONDA_PREFIX}" conda)
+    file(TO_CMAKE_PATH "$ENV{ProgramFiles}" programs)
+    file(GLOB versions /usr/local/cuda-* "${programs}/NVIDIA GPU Computing Toolkit/CUDA/v*")
+    list(REVERSE versions)
+    list(APPEND roots "${built_with}" "${conda}" /usr/local/cuda /opt/cuda ${versions})
+    if(NOT CMAKE_CROSSCOMPILING)
+      list(APPEND roots /usr/include)
+    endif()
+    _cudrv_first_cuda_include(found ${roots})
+  endif()
+
+  # No error: the project may have a cuda.h of its own.
+  if(NOT found AND NOT cudrv_FIND_QUIETLY)
+    message(WARNING "cudrv: <cudrv.h> includes cuda.h, and no CUDA toolkit was found. Set CUDAToolkit_ROOT "
+      "or CUDA_PATH to one, or to a directory of its headers (`pip install nvidia-cuda-runtime` has them).")
+  elseif(NOT found STREQUAL "${_CUDRV_LAST_CUDA_INCLUDE}" AND NOT cudrv_FIND_QUIETLY)
+    message(STATUS "cudrv: using ${found}/cuda.h")
+  endif()
+  # A build may run CMake again, in another environment.
+  set(_CUDRV_LAST_CUDA_INCLUDE "${found}" CACHE INTERNAL "")
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+function(_cudrv_append target property)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_${property} ${ARGN})
+endfunction()
+
+# `core` and `cutil` are both static or both shared. `stubs` is the directory of the link-only libcuda.
+function(_cudrv_set_usage core cutil includedir cuda_include stubs)
+  _cudrv_append(${core} INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${includedir}>")
+  _cudrv_append(${cutil} LINK_LIBRARIES ${core})
+  if(WIN32)
+    _cudrv_set_windows_usage(${core} ${cutil} "${cuda_include}")
+  else()
+    _cudrv_set_linux_usage(${core} ${cutil} "${cuda_include}" "${stubs}")
+  endif()
+  # A plain -I: cutil/ wraps some of the toolkit's headers, so it must come before them,
+  # and CMake would make an imported include directory a system one.
+  _cudrv_append(${cutil} COMPILE_OPTIONS "-I${includedir}/cutil")
+endfunction()
+
+function(_cudrv_set_linux_usage core cutil cuda_include stubs)
+  if(cuda_include AND NOT cuda_include STREQUAL "/usr/include")
+    if(EXISTS /usr/include/cuda.h)
+      # That one would come before an -idirafter.
+      set(when "$<NOT:$<COMPILE_LANGUAGE:CUDA>>")
+    else()
+      # -idirafter lets any cuda.h of the project's own come first, and nvcc has its own.
+      # Meson reads a target with no language in mind, and so gets the include directory.
+      _cudrv_append(${core} COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter${cuda_include}>")
+      set(when "$<NOT:$<COMPILE_LANGUAGE:C,CXX,CUDA>>")
+    endif()
+    _cudrv_append(${core} INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:$<${when}:${cuda_include}>>")
+    _cudrv_append(${core} SYSTEM_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${cuda_include}>")
+  endif()
+  # A flag, since CMake would put a library's or a link directory's path on the RPATH.
+  # Only as a library does it pass through a private static link, and only as an option does Meson take it.
+  _cudrv_append(${core} LINK_LIBRARIES "$<$<PLATFORM_ID:Linux>:-L\"${stubs}\">" -lpthread -ldl)
+  _cudrv_append(${core} LINK_OPTIONS "-L${stubs}")
+  _cudrv_append(${cutil} LINK_LIBRARIES -lcuda -lm)
+  _cudrv_append(${cutil} COMPILE_DEFINITIONS UNIX)
+endfunction()
+
+function(_cudrv_set_windows_usage core cutil cuda_include)
+  get_target_property(type ${core} TYPE)
+  if(type STREQUAL "STATIC_LIBRARY")
+    _cudrv_append(${core} COMPILE_DEFINITIONS CUDRV_STATIC)
+    # What Rust's standard library imports.
+    _cudrv_append(${core} LINK_LIBRARIES advapi32 bcrypt dbghelp kernel32 ntdll userenv ws2_32)
+  endif()
+  if(cuda_include)
+    _cudrv_append(${core} INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${cuda_include}>")
+    _cudrv_append(${core} SYSTEM_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${cuda_include}>")
+    if(MSVC)
+      # MSVC has no #include_next, so the toolkit's headers must come before cutil's wrappers.
+      _cudrv_append(${cutil} COMPILE_OPTIONS "-I${cuda_include}/.")
+    endif()
+    get_filename_component(libraries "${cuda_include}/../lib" ABSOLUTE)
+    foreach(directory "${libraries}/x64" "${libraries}")
+      if(EXISTS "${directory}/cuda.lib")
+        _cudrv_append(${core} LINK_DIRECTORIES "$<BUILD_INTERFACE:${directory}>")
+        _cudrv_append(${cutil} LINK_LIBRARIES cuda)
+        break()
+      endif()
+    endforeach()
+  endif()
+endfunction()
