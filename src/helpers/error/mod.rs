@@ -1,9 +1,11 @@
 //! The helpers' one error type: a driver code, its cause and its fix.
 
 mod codes;
+mod runtime;
 mod text;
 
 pub use codes::{Description, describe, known_codes};
+pub use runtime::RuntimeCode;
 pub use text::{counted, printable, printable_path};
 
 use crate::raw::CUresult;

@@ -45,13 +45,13 @@ impl Image<'_> {
             return Ok(());
         };
         let toolkit = self.toolkit(target.sm);
-        let verdict = self.check_driver(chosen, toolkit, driver);
-        let suits_driver = |code: &&Code| self.check_driver(code, toolkit, driver).is_ok();
+        let verdict = chosen.check_driver(toolkit, driver, &self.label);
+        let suits_driver = |code: &&Code| code.check_driver(toolkit, driver, &self.label).is_ok();
         if target.sm.is_none() && candidates.iter().any(suits_driver) { Ok(()) } else { verdict }
     }
 
     /// The release that made its machine code. One builds a whole fatbin, so one entry tells.
-    fn toolkit(&self, sm: Option<u32>) -> Option<CudaVersion> {
+    pub(super) fn toolkit(&self, sm: Option<u32>) -> Option<CudaVersion> {
         match &self.format {
             Format::Cubin(cubin) => cubin.toolkit(),
             Format::Fatbin(fatbin) => {
@@ -73,40 +73,6 @@ impl Image<'_> {
             false => CUDA_ERROR_INVALID_PTX,
         };
         contents.check_linked(code, &self.label)
-    }
-
-    fn check_driver(&self, code: &Code, toolkit: Option<CudaVersion>, driver: CudaVersion) -> Result<()> {
-        let label = &self.label;
-        let has = format!("the driver supports CUDA {driver}");
-        let rebuild = format!("rebuild it with CUDA {driver} or older");
-        if let Some(ptx) = code.ptx_version.filter(|ptx| ptx.is_newer_than(driver)) {
-            let (maker, update) = match ptx.cuda() {
-                Some(needed) => (format!("CUDA {needed}"), needed.driver_advice()),
-                None => ("a newer toolkit".into(), "update the driver".into()),
-            };
-            return Err(Error::new(
-                CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
-                format!("{label} has PTX .version {ptx}, made by {maker}; {has}"),
-                format!("{update}, or {rebuild}"),
-            ));
-        }
-        // Within a major version, an older driver runs a newer toolkit's cubins.
-        let is_too_new = |maker: &CudaVersion| code.kind == Kind::Cubin && maker.major() > driver.major();
-        if let Some(maker) = toolkit.filter(is_too_new) {
-            return Err(Error::new(
-                CUDA_ERROR_INVALID_IMAGE,
-                format!("{label} has machine code made by CUDA {maker}; {has}"),
-                format!("{}, or {rebuild}", CudaVersion(maker.major() * 1000).driver_advice()),
-            ));
-        }
-        if code.compression == Compression::Zstd && driver < ZSTD_SINCE {
-            return Err(Error::new(
-                CUDA_ERROR_INVALID_IMAGE,
-                format!("{label} is compressed with zstd, which needs CUDA {ZSTD_SINCE}; {has}"),
-                format!("{}, or rebuild it with nvcc --no-compress", ZSTD_SINCE.driver_advice()),
-            ));
-        }
-        Ok(())
     }
 
     fn wrong_gpu(&self, codes: &[Code], target: &Target) -> Error {
@@ -164,5 +130,41 @@ impl Image<'_> {
                 ),
             ),
         }
+    }
+}
+
+impl Code {
+    /// Fails if a driver of that version is too old for it. `toolkit` built it, if it is a cubin.
+    pub fn check_driver(&self, toolkit: Option<CudaVersion>, driver: CudaVersion, label: &str) -> Result<()> {
+        let has = format!("the driver supports CUDA {driver}");
+        let rebuild = format!("rebuild it with CUDA {driver} or older");
+        if let Some(ptx) = self.ptx_version.filter(|ptx| ptx.is_newer_than(driver)) {
+            let (maker, update) = match ptx.cuda() {
+                Some(needed) => (format!("CUDA {needed}"), needed.driver_advice()),
+                None => ("a newer toolkit".into(), "update the driver".into()),
+            };
+            return Err(Error::new(
+                CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                format!("{label} has PTX .version {ptx}, made by {maker}; {has}"),
+                format!("{update}, or {rebuild}"),
+            ));
+        }
+        // Within a major version, an older driver runs a newer toolkit's cubins.
+        let is_too_new = |maker: &CudaVersion| self.kind == Kind::Cubin && maker.major() > driver.major();
+        if let Some(maker) = toolkit.filter(is_too_new) {
+            return Err(Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} has machine code made by CUDA {maker}; {has}"),
+                format!("{}, or {rebuild}", CudaVersion(maker.major() * 1000).driver_advice()),
+            ));
+        }
+        if self.compression == Compression::Zstd && driver < ZSTD_SINCE {
+            return Err(Error::new(
+                CUDA_ERROR_INVALID_IMAGE,
+                format!("{label} is compressed with zstd, which needs CUDA {ZSTD_SINCE}; {has}"),
+                format!("{}, or rebuild it with nvcc --no-compress", ZSTD_SINCE.driver_advice()),
+            ));
+        }
+        Ok(())
     }
 }

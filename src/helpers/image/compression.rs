@@ -94,8 +94,10 @@ fn zstd(packed: &[u8], size: usize) -> Option<Vec<u8>> {
     const USUAL_WINDOW: u64 = 128 << 20;
     let size = size as u64;
     let decoder = StreamingDecoder::new_with_max_window_size(packed, size.max(USUAL_WINDOW));
-    // The buffer grows with what really unpacks, not with what the header claims.
+    // Past what is usual, the buffer grows with what really unpacks, not with what the header claims.
+    const USUAL_RATIO: u64 = 64;
     let mut bytes = Vec::new();
+    bytes.try_reserve_exact((size + 1).min(packed.len() as u64 * USUAL_RATIO) as usize).ok()?;
     decoder.ok()?.take(size + 1).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }

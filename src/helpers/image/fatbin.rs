@@ -7,17 +7,17 @@ use super::contents::Detail;
 use super::cubin::{self, Cubin};
 use super::ptx::Ptx;
 use super::{
-    Arch, Code, Compression, Contents, Kind, PtxVersion, Scope, begins_like, damaged, truncated, u16_at,
-    u32_at, u64_at,
+    Arch, Code, Compression, Contents, CudaVersion, Kind, PtxVersion, Scope, begins_like, damaged, truncated,
+    u16_at, u32_at, u64_at,
 };
 use crate::helpers::error::Result;
 
-const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
-const VERSION: u16 = 1;
+pub(super) const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
+pub(super) const VERSION: u16 = 1;
 /// The container's header, and also the part of an entry's header that gives its extent.
-const HEADER_SIZE: usize = 16;
+pub(super) const HEADER_SIZE: usize = 16;
 /// Where either header has the size of what follows it.
-const SIZE_OFFSET: usize = 8;
+pub(super) const SIZE_OFFSET: usize = 8;
 /// The shortest entry header that reaches the flags.
 const ENTRY_HEADER_SIZE: usize = 48;
 
@@ -39,6 +39,7 @@ pub(super) struct Fatbin<'a> {
     body: Option<&'a [u8]>,
     /// The size of the container's header.
     start: usize,
+    after: &'a [u8],
 }
 
 #[derive(Clone, Copy)]
@@ -57,8 +58,9 @@ impl<'a> Fatbin<'a> {
         if claimed > bytes.len() as u64 {
             return Err(truncated(label, Kind::Fatbin, claimed, bytes.len()));
         }
+        let after = &bytes[claimed as usize..];
         if u16_at(bytes, 4) > VERSION {
-            return Ok(Self { body: None, start });
+            return Ok(Self { body: None, start, after });
         }
         if start < HEADER_SIZE {
             let flaw = format!("its header claims to have {start} bytes, not {HEADER_SIZE}");
@@ -77,7 +79,13 @@ impl<'a> Fatbin<'a> {
             );
             return Err(damaged(label, Kind::Fatbin, flaw));
         }
-        Ok(Self { body: Some(body), start })
+        Ok(Self { body: Some(body), start, after })
+    }
+
+    pub fn is_followed_by_another(&self) -> bool {
+        // The linker aligns each with zeros.
+        let next = self.after.iter().position(|&byte| byte != 0);
+        next.is_some_and(|next| self.after[next..].starts_with(&MAGIC))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
@@ -114,12 +122,14 @@ impl<'a> Fatbin<'a> {
         }
     }
 
-    pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
+    pub fn extract(&self, sm: Option<u32>) -> Option<Vec<u8>> {
         let mut bytes = [MAGIC, [VERSION as u8, 0, HEADER_SIZE as u8, 0], [0; 4], [0; 4]].concat();
         let kept: Vec<_> = match sm.and_then(|sm| self.chosen(sm)) {
             Some((loaded, ptx)) => [loaded].into_iter().chain(ptx).collect(),
             None => self.entries().filter(|e| !e.code.is_opaque()).collect(),
         };
+        let size: usize = kept.iter().map(|entry| entry.header.len() + entry.stored.len()).sum();
+        bytes.try_reserve_exact(size + HEADER_SIZE).ok()?;
         for entry in kept {
             bytes.extend_from_slice(entry.header);
             bytes.extend_from_slice(entry.stored);
@@ -130,7 +140,7 @@ impl<'a> Fatbin<'a> {
         }
         let size = (bytes.len() - HEADER_SIZE) as u64;
         bytes[SIZE_OFFSET..HEADER_SIZE].copy_from_slice(&size.to_le_bytes());
-        bytes
+        Some(bytes)
     }
 
     fn has_opaque_entry(&self) -> bool {
@@ -190,7 +200,7 @@ impl<'a> Entry<'a> {
         Some(Self::new(header, stored))
     }
 
-    fn new(header: &'a [u8], stored: &'a [u8]) -> Self {
+    pub fn new(header: &'a [u8], stored: &'a [u8]) -> Self {
         let kind = match u16_at(header, 0) {
             _ if header.len() < ENTRY_HEADER_SIZE => Kind::Unknown,
             1 => Kind::Ptx,
@@ -228,7 +238,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The size that it claims when unpacked.
-    fn size(&self) -> u64 {
+    pub fn size(&self) -> u64 {
         match self.code.compression {
             Compression::None => self.stored.len() as u64,
             _ => u64_at(self.header, 56),
@@ -244,7 +254,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn label(&self, fatbin: &str) -> String {
+    pub fn label(&self, fatbin: &str) -> String {
         let arch = self.code.arch.map(|arch| format!("{arch} "));
         let kind = self.code.kind.name();
         format!("the {}{kind} entry of {fatbin}", arch.unwrap_or_default())
@@ -265,15 +275,25 @@ impl<'a> Entry<'a> {
     }
 
     fn contents(&self, sm: Option<u32>, fatbin: &str) -> Result<Contents> {
+        Ok(self.read(sm, fatbin)?.0)
+    }
+
+    /// Its symbols and, for a cubin, the release that built it.
+    pub fn read(&self, sm: Option<u32>, fatbin: &str) -> Result<(Contents, Option<CudaVersion>)> {
         if self.code.compression == Compression::Unknown {
-            return Ok(Contents::default());
+            return Ok((Contents::default(), None));
         }
         let bytes = self.payload(fatbin)?;
         let label = self.label(fatbin);
         let mislabelled = || damaged(&label, self.code.kind, "its bytes are not of that format");
         match self.code.kind {
-            Kind::Ptx => Ptx::parse(&bytes, &label)?.ok_or_else(mislabelled)?.contents(sm, &label),
-            _ if cubin::is_cubin(&bytes) => Cubin::parse(&bytes, &label)?.contents(&label),
+            Kind::Ptx => {
+                Ok((Ptx::parse(&bytes, &label)?.ok_or_else(mislabelled)?.contents(sm, &label)?, None))
+            }
+            _ if cubin::is_cubin(&bytes) => {
+                let cubin = Cubin::parse(&bytes, &label)?;
+                Ok((cubin.contents(&label)?, cubin.toolkit()))
+            }
             _ => Err(mislabelled()),
         }
     }

@@ -1,7 +1,7 @@
 //! Opening an image file, and saying why that fails.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek};
 use std::path::{self, Path};
 
 use super::{TILE_IR_MAGIC, cubin, fatbin, other_files, ptx};
@@ -17,7 +17,12 @@ const HEAD: u64 = 64 << 10;
 
 /// Opens a regular file of at most [`MAX_FILE_SIZE`] bytes, and gives its size.
 pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
-    let path = path.as_ref();
+    let (file, size) = open_regular(path.as_ref())?;
+    refuse_oversize(size, || describe(path.as_ref()))?;
+    Ok((file, size))
+}
+
+pub(super) fn open_regular(path: &Path) -> Result<(File, u64)> {
     let mut options = File::options();
     options.read(true);
     // Without the first flag, opening a FIFO waits for a writer.
@@ -28,7 +33,6 @@ pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
     if !metadata.is_file() {
         return Err(not_a_file(path, &metadata));
     }
-    refuse_oversize(metadata.len(), || describe(path))?;
     Ok((file, metadata.len()))
 }
 
@@ -45,6 +49,10 @@ fn read_settled(path: &Path) -> Result<Vec<u8>> {
     for _ in 0..MOST_TRIES {
         let (file, size) = open_file(path)?;
         let before = stamp(&file);
+        if size > JUDGED_BY_HEAD_FROM {
+            refuse_by_head(&read_opened(path, &file, HEAD)?, size, &printable_path(path))?;
+            (&file).rewind().map_err(|why| unreadable(path, &why))?;
+        }
         let bytes = read_opened(path, &file, size)?;
         if stamp(&file) == before && before.is_none_or(|(length, _)| length == size) {
             return Ok(bytes);
@@ -57,23 +65,15 @@ fn read_settled(path: &Path) -> Result<Vec<u8>> {
     ))
 }
 
-/// Reads once what [`open_file`] returned for `path`.
-pub fn read_opened(path: &Path, mut file: impl Read, size: u64) -> Result<Vec<u8>> {
-    let name = || describe(path);
-    let mut bytes = Vec::new();
-    if size > JUDGED_BY_HEAD_FROM {
-        bytes = room_for(HEAD, &name)?;
-        file.by_ref().take(HEAD).read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
-        refuse_by_head(&bytes, size, &printable_path(path))?;
-    }
-    let mut all = room_for(size, &name)?;
-    all.append(&mut bytes);
+/// Reads what [`open_file`] returned for `path`, whatever it holds.
+pub fn read_opened(path: &Path, file: impl Read, size: u64) -> Result<Vec<u8>> {
+    let mut bytes = room_for(size, &|| describe(path))?;
     // The bound holds even if the file grows meanwhile.
-    file.take(size - all.len() as u64).read_to_end(&mut all).map_err(|why| unreadable(path, &why))?;
-    Ok(all)
+    file.take(size).read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
+    Ok(bytes)
 }
 
-fn refuse_by_head(head: &[u8], size: u64, label: &str) -> Result<()> {
+pub(super) fn refuse_by_head(head: &[u8], size: u64, label: &str) -> Result<()> {
     let is_binary_image = fatbin::is_fatbin(head) || cubin::is_cubin(head) || head.starts_with(TILE_IR_MAGIC);
     if is_binary_image || ptx::Ptx::parse(head, label)?.is_some() || ptx::is_all_comments(head) {
         return Ok(());
@@ -115,7 +115,7 @@ pub(super) fn room_for(size: u64, name: &dyn Fn() -> String) -> Result<Vec<u8>> 
 }
 
 /// The path as given and, where that is relative, in full.
-fn describe(path: &Path) -> String {
+pub(super) fn describe(path: &Path) -> String {
     match path::absolute(path) {
         Ok(full) if path.is_relative() => {
             format!("{} (full path {})", printable_path(path), printable_path(&full))
@@ -137,7 +137,7 @@ fn not_a_file(path: &Path, metadata: &fs::Metadata) -> Error {
     Error::new(CUDA_ERROR_FILE_NOT_FOUND, cause, fix)
 }
 
-fn unreadable(path: &Path, why: &io::Error) -> Error {
+pub(super) fn unreadable(path: &Path, why: &io::Error) -> Error {
     let name = describe(path);
     let (cause, fix) = match (why.kind(), fs::metadata(path), fs::read_link(path)) {
         _ if path.as_os_str().is_empty() => {

@@ -13,6 +13,7 @@ mod cubin;
 mod driver_bytes;
 mod fatbin;
 mod file;
+pub mod host;
 pub mod names;
 mod other_files;
 mod ptx;
@@ -173,12 +174,20 @@ impl<'a> Image<'a> {
 
     /// A copy, still compressed, of the part that a device of this SM would load.
     /// It parses again, and has the same [`contents`](Self::contents) for that SM.
+    /// With no memory for the copy it is empty, which does not parse.
     pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
-        match &self.format {
+        let copy = match &self.format {
             Format::Fatbin(fatbin) => fatbin.extract(sm),
-            Format::Opaque(Kind::TileIr) => TILE_IR_MAGIC.to_vec(),
-            _ => self.bytes.to_vec(),
-        }
+            Format::Opaque(Kind::TileIr) => copy_bytes(TILE_IR_MAGIC, "").ok(),
+            _ => copy_bytes(self.bytes, "").ok(),
+        };
+        copy.unwrap_or_default()
+    }
+
+    /// Whether another fatbin follows this one, as in a host file's `.nv_fatbin` section.
+    /// The driver loads only the first.
+    pub fn more_fatbins_follow(&self) -> bool {
+        matches!(&self.format, Format::Fatbin(fatbin) if fatbin.is_followed_by_another())
     }
 
     /// The kernels, globals and unresolved externs that a device of this SM would see.

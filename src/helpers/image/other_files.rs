@@ -6,7 +6,7 @@ use crate::raw::CUDA_ERROR_INVALID_IMAGE;
 
 const COMPILE: &str =
     "make a module from the .cu source with nvcc -cubin -arch=native, nvcc -ptx or nvcc -fatbin";
-const COMPILE_OR_EXTRACT: &str = "make a module with nvcc -cubin, -ptx or -fatbin in place of -c or linking, or extract its device code with cuobjdump -xelf all";
+const COMPILE_OR_EXTRACT: &str = "make a module with nvcc -cubin, -ptx or -fatbin in place of -c or linking, or extract its device code with cuobjdump -xelf all; cudrv scan FILE says which GPUs that code suits";
 const UNPACK: &str = "unpack it, and load the .ptx, .cubin or .fatbin inside";
 
 /// A signature at the start of a file, what it marks, and the way to a module.
