@@ -10,19 +10,15 @@ mod generate;
 mod headers;
 #[path = "build/link.rs"]
 mod link;
-#[cfg(feature = "bindgen")]
 #[path = "build/toolkit.rs"]
 mod toolkit;
+#[cfg(feature = "bindgen")]
+#[path = "build/watch.rs"]
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-/// The Rust files that `src/raw` includes.
-struct Bindings {
-    folder: PathBuf,
-    /// The folder of the cuda.h that they were made from; none for the snapshot.
-    cuda_include: Option<PathBuf>,
-}
+use toolkit::Toolkit;
 
 fn main() -> ExitCode {
     match run() {
@@ -36,20 +32,28 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), String> {
     cargo::watch("build.rs");
-    let bindings = match from_toolkit()? {
+    let wants_bindgen = cfg!(feature = "bindgen") && cargo::env("DOCS_RS").is_none();
+    let toolkit = match wants_bindgen {
+        true => toolkit::find(&cargo::env, &cargo::warn)?,
+        // The snapshot needs no toolkit, so a wrong variable is not worth a word.
+        false => toolkit::find(&cargo::env, &|_| ()).unwrap_or(None),
+    };
+    let generated = if wants_bindgen { from_toolkit(toolkit.as_ref())? } else { None };
+    let bindings = match generated {
         Some(bindings) => bindings,
         None => from_snapshot()?,
     };
-    link::configure(bindings.cuda_include.as_deref())?;
+    link::configure(toolkit.as_ref())?;
 
-    println!("cargo::rustc-env=CUDRV_BINDINGS={}", bindings.folder.display());
-    let version = bindings.folder.join("version.txt");
-    let version = std::fs::read_to_string(&version)
-        .map_err(|error| format!("cannot read {}: {error}", version.display()))?;
-    cargo::metadata("cuda_version", version.trim());
-    cargo::metadata("include", cargo::package_dir().join("include").display());
-    if let Some(folder) = bindings.cuda_include {
-        cargo::metadata("cuda_include", folder.display());
+    println!("cargo::rustc-env=CUDRV_BINDINGS={}", bindings.display());
+    let version = bindings.join("version.txt");
+    match std::fs::read_to_string(&version) {
+        Ok(version) => cargo::metadata("cuda_version", &version.trim_ascii()),
+        Err(error) => return Err(format!("cannot read {}: {error}", version.display())),
+    }
+    cargo::metadata("include", &cargo::package_dir().join("include").display());
+    if let Some(toolkit) = &toolkit {
+        pass_on(toolkit);
     }
 
     #[cfg(any(feature = "capi", feature = "cutil"))]
@@ -57,47 +61,57 @@ fn run() -> Result<(), String> {
     Ok(())
 }
 
-#[cfg(feature = "bindgen")]
-fn from_toolkit() -> Result<Option<Bindings>, String> {
-    if cargo::env("DOCS_RS").is_some() {
-        return Ok(None);
+fn pass_on(toolkit: &Toolkit) {
+    cargo::metadata("cuda_root", &toolkit.root.display());
+    cargo::metadata("cuda_include", &toolkit.include.display());
+    if let Some(lib) = &toolkit.lib {
+        cargo::metadata("cuda_lib", &lib.display());
     }
+    if let Some(nvcc) = &toolkit.nvcc {
+        cargo::metadata("cuda_nvcc", &nvcc.display());
+    }
+}
+
+/// Generates the Rust files that `src/raw` includes, and gives their directory.
+#[cfg(feature = "bindgen")]
+fn from_toolkit(toolkit: Option<&Toolkit>) -> Result<Option<PathBuf>, String> {
     let fall_back = |advice: &str| {
         cargo::warn(format_args!("using the snapshot of the bindings, not an installed cuda.h: {advice}"));
         Ok(None)
     };
-    let Some(toolkit) = toolkit::find(&cargo::env, &cargo::warn)? else {
+    let Some(toolkit) = toolkit else {
         return fall_back(
-            "no CUDA toolkit was found. Set CUDA_PATH to one, or to a folder of its headers \
+            "no CUDA toolkit was found. Set CUDA_PATH to one, or to a directory of its headers \
              (`pip install nvidia-cuda-runtime` has them). `default-features = false` asks for \
              the snapshot and silences this warning",
         );
     };
+    watch::links(toolkit);
     if let Err(reason) = generate::load_libclang() {
         return fall_back(&format!(
             "libclang is needed to read {}. Install it (libclang-dev, clang-devel or LLVM) and run \
-             `cargo clean -p cudrv-sys`, or set LIBCLANG_PATH to its folder ({reason})",
+             `cargo clean -p cudrv-sys`, or set LIBCLANG_PATH to its directory ({reason})",
             toolkit.include.join("cuda.h").display(),
         ));
     }
-    let folder = cargo::out_dir().join("bindings");
-    generate::write(&toolkit.include, &snapshot_dir(), &folder)?;
-    Ok(Some(Bindings { folder, cuda_include: Some(toolkit.include) }))
+    let bindings = cargo::out_dir().join("bindings");
+    generate::write(&toolkit.include, &snapshot_dir(), &bindings)?;
+    Ok(Some(bindings))
 }
 
 #[cfg(not(feature = "bindgen"))]
-fn from_toolkit() -> Result<Option<Bindings>, String> {
+fn from_toolkit(_: Option<&Toolkit>) -> Result<Option<PathBuf>, String> {
     Ok(None)
 }
 
-fn from_snapshot() -> Result<Bindings, String> {
+fn from_snapshot() -> Result<PathBuf, String> {
     if cargo::setting("CARGO_CFG_TARGET_POINTER_WIDTH") != "64" {
         return Err("the snapshot of the bindings is for 64-bit targets, as CUDA 12 and later are; \
                     for this target, enable the `bindgen` feature and set CUDA_PATH"
             .into());
     }
     cargo::watch(snapshot_dir().join("version.txt"));
-    Ok(Bindings { folder: snapshot_dir(), cuda_include: None })
+    Ok(snapshot_dir())
 }
 
 fn snapshot_dir() -> PathBuf {

@@ -18,3 +18,11 @@
 #ifdef CUDRV_FEATURE_PROFILER
 #include <cudaProfiler.h>
 #endif
+
+#ifdef CUDRV_FEATURE_D3D
+#include <d3d.h>
+
+#include <cudaD3D10.h>
+#include <cudaD3D11.h>
+#include <cudaD3D9.h>
+#endif

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 /// Reads one of the user's variables, logs it, and has a change to it rerun the build.
 /// An empty variable counts as unset.
 pub fn env(name: &str) -> Option<OsString> {
-    println!("cargo::rerun-if-env-changed={name}");
+    // PATH differs between a shell and an editor, and each change would rebuild every dependant.
+    if name != "PATH" {
+        println!("cargo::rerun-if-env-changed={name}");
+    }
     let value = std::env::var_os(name).filter(|value| !value.is_empty());
     println!("{name} = {value:?}");
     value
@@ -37,6 +40,6 @@ pub fn warn(message: std::fmt::Arguments) {
 }
 
 /// Gives dependants' build scripts the variable `DEP_CUDRV_<KEY>`.
-pub fn metadata(key: &str, value: impl Display) {
+pub fn metadata(key: &str, value: &dyn Display) {
     println!("cargo::metadata={key}={value}");
 }

@@ -1,6 +1,7 @@
 //! Runs cbindgen. The headers go under `OUT_DIR`; a test compares them with those in `include/`.
 
 use std::path::Path;
+use std::sync::Mutex;
 
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
@@ -42,6 +43,23 @@ fn for_old_compilers(body: &str) -> String {
     body.replace(",\n}", "\n}").replace(" // __cplusplus", "").replace("  // extern \"C\"", "")
 }
 
+/// The errors that cbindgen only logs. It then leaves the item out of the header, and reports success.
+struct LoggedErrors(Mutex<Vec<String>>);
+
+static LOGGED: LoggedErrors = LoggedErrors(Mutex::new(Vec::new()));
+
+impl log::Log for LoggedErrors {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        self.0.lock().unwrap().push(record.args().to_string());
+    }
+
+    fn flush(&self) {}
+}
+
 /// Writes the C headers under `out_dir`.
 pub fn generate(out_dir: &Path) -> Result<(), String> {
     let part = |name: &str| cargo::setting(&format!("CARGO_PKG_VERSION_{name}")).parse().unwrap_or(0);
@@ -49,6 +67,8 @@ pub fn generate(out_dir: &Path) -> Result<(), String> {
     println!("cargo::rustc-env=CUDRV_VERSION={version}");
     cargo::watch("src/capi");
     cargo::watch("src/cutil/exports");
+    log::set_logger(&LOGGED).map_err(|error| error.to_string())?;
+    log::set_max_level(log::LevelFilter::Error);
     for header in HEADERS.iter().filter(|header| header.enabled) {
         let text =
             header.render().map_err(|error| format!("cbindgen cannot make {}: {error}", header.name))?;
@@ -65,7 +85,7 @@ impl Header {
         Self { enabled: cfg!(feature = "cutil"), name, source, preamble, trailer: "" }
     }
 
-    fn render(&self) -> Result<String, cbindgen::Error> {
+    fn render(&self) -> Result<String, String> {
         let mut config = Config {
             language: Language::C,
             cpp_compat: true,
@@ -80,7 +100,10 @@ impl Header {
         config.export.include.push("LOGMODES".into());
         let builder = Builder::new().with_config(config).with_src(cargo::package_dir().join(self.source));
         let mut body = Vec::new();
-        builder.generate()?.write(&mut body);
+        builder.generate().map_err(|error| error.to_string())?.write(&mut body);
+        if let Some(error) = LOGGED.0.lock().unwrap().first() {
+            return Err(error.clone());
+        }
         let body = String::from_utf8_lossy(&body);
         let body = if self.name.starts_with("cutil/") { for_old_compilers(&body).into() } else { body };
         let stem = self.name.rsplit('/').next().unwrap_or(self.name);

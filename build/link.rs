@@ -1,13 +1,13 @@
 //! `CUDRV_LINK=1`: link to the driver instead of loading it on first use.
 
 use crate::cargo;
+use crate::toolkit::{Target, Toolkit};
 use std::path::{Path, PathBuf};
 
-/// `cuda_include` is the folder of the cuda.h in use, if any.
-pub fn configure(cuda_include: Option<&Path>) -> Result<(), String> {
+pub fn configure(toolkit: Option<&Toolkit>) -> Result<(), String> {
     println!("cargo::rustc-check-cfg=cfg(cudrv_link)");
     match cargo::env("CUDRV_LINK") {
-        Some(value) if value == "1" => link(cuda_include),
+        Some(value) if value == "1" => link(toolkit),
         Some(value) if value != "0" => {
             return Err(format!(
                 "CUDRV_LINK is {value:?}; set it to 1 to link to the driver, or to 0 to load it on first use"
@@ -18,45 +18,52 @@ pub fn configure(cuda_include: Option<&Path>) -> Result<(), String> {
     Ok(())
 }
 
-fn link(cuda_include: Option<&Path>) {
+fn link(toolkit: Option<&Toolkit>) {
     println!("cargo::rustc-cfg=cudrv_link");
+    let target = Target::new(&cargo::env);
     // Containers often have the driver under its SONAME alone.
-    let files: &[&str] = match &*cargo::setting("CARGO_CFG_TARGET_OS") {
-        "windows" => &["cuda.lib"],
-        _ => &["libcuda.so", "libcuda.so.1"],
-    };
-    for folder in library_folders(cuda_include) {
+    let files: &[&str] = if target.os == "windows" { &["cuda.lib"] } else { &["libcuda.so", "libcuda.so.1"] };
+    for dir in &library_dirs(toolkit, &target) {
         for file in files {
-            if folder.is_absolute() && folder.join(file).is_file() {
-                println!("cargo::rustc-link-search=native={}", folder.display());
+            let library = dir.join(file);
+            if dir.is_absolute() && library.is_file() && target.can_link(&library) {
+                println!("cargo::rustc-link-search=native={}", dir.display());
                 println!("cargo::rustc-link-lib=dylib:+verbatim={file}");
                 return;
             }
         }
     }
     cargo::warn(format_args!(
-        "CUDRV_LINK is 1 and no {} was found. If linking fails, install the driver, set CUDA_PATH to a \
-         full toolkit (the wheels have no stub), or add the library's folder to LIBRARY_PATH",
-        files[0],
+        "CUDRV_LINK is 1 and no {} for {} was found. If linking fails, install the driver, set CUDA_PATH \
+         to a full toolkit (the wheels have no stub), or add the library's directory to LIBRARY_PATH",
+        files[0], target.arch,
     ));
     println!("cargo::rustc-link-lib=dylib=cuda");
 }
 
-/// The toolkit's stubs, then the user's folders, then the system's.
-fn library_folders(cuda_include: Option<&Path>) -> Vec<PathBuf> {
-    let toolkit = match cuda_include.and_then(Path::parent) {
-        Some(root) => root.to_owned(),
-        None => cargo::env("CUDA_PATH").or(cargo::env("CUDA_HOME")).unwrap_or_default().into(),
+/// The toolkit's stubs, then the user's directories, then the system's.
+fn library_dirs(toolkit: Option<&Toolkit>, target: &Target) -> Vec<PathBuf> {
+    let mut dirs = Vec::new();
+    let mut add_stubs = |root: &Path| {
+        for name in &["lib64/stubs", "lib/stubs", "lib/x64"] {
+            dirs.push(root.join(name));
+        }
     };
-    let mut folders = vec![toolkit.join("lib64/stubs"), toolkit.join("lib/stubs"), toolkit.join("lib/x64")];
-    for folder in std::env::split_paths(&cargo::env("LIBRARY_PATH").unwrap_or_default()) {
-        folders.push(folder);
+    if let Some(toolkit) = toolkit {
+        add_stubs(toolkit.include.parent().unwrap_or(&toolkit.root));
     }
-    folders.push(format!("/usr/lib/{}-linux-gnu", cargo::setting("CARGO_CFG_TARGET_ARCH")).into());
-    if cargo::setting("HOST") == cargo::setting("TARGET") {
-        for folder in ["/usr/local/cuda/lib64/stubs", "/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib"] {
-            folders.push(folder.into());
+    // With the snapshot, these may name a toolkit that has no headers.
+    if let Some(root) = cargo::env("CUDA_PATH").or(cargo::env("CUDA_HOME")) {
+        add_stubs(root.as_ref());
+    }
+    for dir in std::env::split_paths(&cargo::env("LIBRARY_PATH").unwrap_or_default()) {
+        dirs.push(dir);
+    }
+    dirs.push(format!("/usr/lib/{}-linux-gnu", target.arch).into());
+    if target.is_host() {
+        for dir in &["/usr/local/cuda/lib64/stubs", "/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib"] {
+            dirs.push(Path::new(dir).to_owned());
         }
     }
-    folders
+    dirs
 }

@@ -1,23 +1,23 @@
-//! Writes the entry points, and the tables about them.
+//! Writes the entry points.
 //!
 //! Each symbol becomes a function with a versioned name, `_v1` where the symbol has no version.
 //! The names that C programs write are aliases of those.
 
-use super::Part;
 use super::model::{Api, Declaration, Kind};
+use super::part::Part;
 use super::types::macro_call;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A symbol, taken apart: `cuMemcpyHtoD_v2_ptds`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Symbol<'a> {
-    stem: &'a str,
-    per_thread: bool,
-    version: u32,
+pub struct Symbol<'a> {
+    pub stem: &'a str,
+    pub per_thread: bool,
+    pub version: u32,
 }
 
 impl<'a> Symbol<'a> {
-    fn parse(symbol: &'a str) -> Self {
+    pub fn parse(symbol: &'a str) -> Self {
         let plain = symbol.strip_suffix("_ptds").or(symbol.strip_suffix("_ptsz"));
         let (name, per_thread) = (plain.unwrap_or(symbol), plain.is_some());
         let versioned = name.rsplit_once("_v").and_then(|(stem, n)| Some((stem, n.parse().ok()?)));
@@ -42,7 +42,9 @@ pub fn declare_per_thread(api: &Api, part: Part) -> String {
     let in_part = || api.functions().filter(|function| function.part == part);
     let variants: Vec<_> = in_part().filter(|f| Symbol::parse(&f.name).per_thread).collect();
     // cuda.h wraps this one in an inline function, as no symbol does its job.
-    let lookups: Vec<_> = in_part().filter(|f| Symbol::parse(&f.name).stem == "cuGetProcAddress").collect();
+    let mut lookups: Vec<_> =
+        in_part().filter(|f| Symbol::parse(&f.name).stem == "cuGetProcAddress").collect();
+    lookups.sort_by_key(|lookup| &lookup.name);
 
     let mut rows = String::new();
     for lookup in &lookups {
@@ -87,10 +89,9 @@ fn meanings(api: &Api) -> BTreeMap<&str, &str> {
     let symbols: BTreeSet<&str> = api.functions().map(|function| &*function.name).collect();
     let mut meanings: BTreeMap<&str, &str> = symbols.iter().map(|symbol| (*symbol, *symbol)).collect();
     for declaration in &api.declarations {
-        match &declaration.kind {
-            Kind::Alias(target) if symbols.contains(&**target) => meanings.insert(&declaration.name, target),
-            _ => continue,
-        };
+        if let Kind::Rename(symbol) = &declaration.kind {
+            meanings.insert(&declaration.name, symbol);
+        }
     }
     meanings.retain(|name, _| Symbol::parse(name).stem == *name);
     meanings
@@ -100,25 +101,4 @@ fn meanings(api: &Api) -> BTreeMap<&str, &str> {
 pub fn rename_table(api: &Api) -> String {
     let renames = meanings(api).into_iter().filter(|(name, symbol)| name != symbol);
     renames.map(|(name, symbol)| format!("{name} {symbol}\n")).collect()
-}
-
-/// A line for each symbol, with the first CUDA version that has it, or 0: `cuMemAlloc_v2 3020`.
-///
-/// `typedefs` names a function's versions by release, as in `PFN_cuMemAlloc_v3020`. The n-th
-/// release is that of the n-th symbol.
-pub fn symbol_table(api: &Api, typedefs: &str) -> String {
-    let typedef_names = typedefs.split("*PFN_").skip(1).filter_map(|rest| rest.split(')').next());
-    let releases: BTreeSet<Symbol> = typedef_names.map(|name| Symbol::parse(name.trim())).collect();
-    let symbols: BTreeMap<Symbol, &str> =
-        api.functions().map(|f| (Symbol::parse(&f.name), &*f.name)).collect();
-
-    let mut rows = BTreeSet::new();
-    for (symbol, name) in &symbols {
-        let family = Symbol { version: 0, ..*symbol }..Symbol { version: u32::MAX, ..*symbol };
-        let paired = symbols.range(family.clone()).count() == releases.range(family.clone()).count();
-        let position = symbols.range(family.start..*symbol).count();
-        let release = releases.range(family).nth(position).filter(|_| paired);
-        rows.insert(format!("{name} {}\n", release.map_or(0, |release| release.version)));
-    }
-    rows.into_iter().collect()
 }

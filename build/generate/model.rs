@@ -1,7 +1,7 @@
 //! bindgen's output, sorted by kind.
 
 use super::macros::Macro;
-use super::{CUDA, Part};
+use super::part::{CUDA, Part};
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
 use syn::{Expr, Fields, FieldsNamed, ForeignItem, Item, Lit, ReturnType, UseTree};
@@ -14,19 +14,32 @@ pub struct Notes {
 }
 
 /// One name that the headers declare.
+#[derive(Clone)]
 pub struct Declaration {
     pub name: String,
     pub part: Part,
     pub kind: Kind,
 }
 
+impl Declaration {
+    /// The type that a typedef stands for.
+    pub fn typedef_of(&self) -> Option<&str> {
+        let Kind::Verbatim(text) = &self.kind else { return None };
+        text.strip_prefix("pub type ")?.split_once(" = ")?.1.strip_suffix(';')
+    }
+}
+
+#[derive(Clone)]
 pub enum Kind {
     /// An entry point, under the name of its symbol.
     Function {
         parameters: String,
         output: String,
     },
-    Enum(Vec<(String, i128)>),
+    Enum {
+        integer: String,
+        enumerators: Vec<(String, i128)>,
+    },
     /// A struct or union, with its `repr` attributes and its fields.
     Record {
         keyword: &'static str,
@@ -39,8 +52,10 @@ pub enum Kind {
         rust_type: String,
         value: i128,
     },
-    /// Another name for an enum, an enumerator or a function.
+    /// Another name for a type or an enumerator.
     Alias(String),
+    /// The symbol that a function's name means.
+    Rename(String),
     /// Rust source that needs no change.
     Verbatim(String),
 }
@@ -57,8 +72,9 @@ impl Api {
 
         let mut declarations = Vec::new();
         for (name, mut kind) in sorter.found {
-            if let Kind::Enum(enumerators) = &mut kind {
+            if let Kind::Enum { integer, enumerators } = &mut kind {
                 *enumerators = sorter.enumerators.remove(&name).unwrap_or_default();
+                *integer = integer_type(enumerators).to_owned();
             }
             let origin = if let Kind::Alias(target) = &kind { target } else { &name };
             let part = notes.parts.get(origin).copied().unwrap_or(CUDA);
@@ -74,12 +90,29 @@ impl Api {
     pub fn add_missing(&mut self, other: Self) {
         let key = |d: &Declaration| (d.name.clone(), matches!(d.kind, Kind::Function { .. }));
         let known: HashSet<_> = self.declarations.iter().map(key).collect();
-        let functions: HashSet<_> = other.functions().map(|d| d.name.clone()).collect();
         self.declarations.extend(other.declarations.into_iter().filter(|d| match &d.kind {
-            Kind::Integer { .. } => false,
-            Kind::Alias(target) if functions.contains(target) => false,
+            Kind::Integer { .. } | Kind::Rename(_) => false,
             _ => !known.contains(&key(d)),
         }));
+    }
+
+    /// Gives each enum the name of its first typedef, which users know. Its tag becomes the alias.
+    pub fn name_enums_by_typedef(&mut self) {
+        let mut typedefs = HashMap::new();
+        for declaration in &mut self.declarations {
+            match &mut declaration.kind {
+                Kind::Alias(tag) if tag.ends_with("_enum") && !typedefs.contains_key(tag) => {
+                    typedefs.insert(tag.clone(), declaration.name.clone());
+                    std::mem::swap(tag, &mut declaration.name);
+                }
+                _ => {}
+            }
+        }
+        for declaration in &mut self.declarations {
+            if let (Kind::Enum { .. }, Some(typedef)) = (&declaration.kind, typedefs.get(&declaration.name)) {
+                declaration.name.clone_from(typedef);
+            }
+        }
     }
 
     pub fn functions(&self) -> impl Iterator<Item = &Declaration> {
@@ -98,10 +131,11 @@ impl Api {
     }
 
     fn apply(&mut self, macros: &[(String, Macro)]) {
+        let functions: HashSet<String> = self.functions().map(|function| function.name.clone()).collect();
         let mut parts = HashMap::new();
         for declaration in &self.declarations {
             parts.insert(declaration.name.clone(), declaration.part);
-            if let Kind::Enum(enumerators) = &declaration.kind {
+            if let Kind::Enum { enumerators, .. } = &declaration.kind {
                 parts.extend(enumerators.iter().map(|(name, _)| (name.clone(), declaration.part)));
             }
         }
@@ -116,7 +150,8 @@ impl Api {
                 (Macro::Alias(target), None | Some(Kind::Function { .. })) if target != name => {
                     let target = super::macros::expand(target, macros);
                     if let Some(&part) = parts.get(target) {
-                        let kind = Kind::Alias(target.to_owned());
+                        let kind = if functions.contains(target) { Kind::Rename } else { Kind::Alias };
+                        let kind = kind(target.to_owned());
                         self.declarations.push(Declaration { name: name.clone(), part, kind });
                     }
                 }
@@ -153,7 +188,7 @@ impl Sorter {
             Item::Struct(record) if record.generics.params.is_empty() => {
                 let kind = match &record.fields {
                     Fields::Named(fields) => record_kind("struct", &record.attrs, fields),
-                    _ => Some(Kind::Enum(Vec::new())),
+                    _ => Some(Kind::Enum { integer: String::new(), enumerators: Vec::new() }),
                 };
                 (record.ident.to_string(), kind.unwrap_or_else(verbatim))
             }
@@ -204,6 +239,20 @@ fn record_kind(keyword: &'static str, attributes: &[syn::Attribute], fields: &Fi
     attributes.iter().find(|a| a.starts_with("#[derive") && a.contains("Copy"))?;
     let repr = attributes.into_iter().filter(|a| a.starts_with("#[repr") && a != "#[repr(C)]").collect();
     Some(Kind::Record { keyword, repr, fields })
+}
+
+/// An enum's integer type follows from its values, since MSVC would make every enum an `int`.
+fn integer_type(enumerators: &[(String, i128)]) -> &'static str {
+    let all = |fits: fn(i128) -> bool| enumerators.iter().all(|(_, value)| fits(*value));
+    if all(|value| u32::try_from(value).is_ok()) {
+        "u32"
+    } else if all(|value| i32::try_from(value).is_ok()) {
+        "i32"
+    } else if all(|value| value >= 0) {
+        "u64"
+    } else {
+        "i64"
+    }
 }
 
 /// The value of `1`, `-1` or `Newtype(1)`.

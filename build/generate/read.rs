@@ -2,7 +2,7 @@
 
 use super::macros::Macro;
 use super::model::{Api, Notes};
-use super::{CUDA, OPTIONAL, Part};
+use super::part::{CUDA, Part};
 use crate::cargo;
 use bindgen::callbacks::{DiscoveredItem, DiscoveredItemId, ParseCallbacks, SourceLocation, Token};
 use std::cell::RefCell;
@@ -67,11 +67,11 @@ fn undefined_macros(header: &Path) -> Vec<String> {
     names.filter(|name| !name.starts_with("cu")).map(str::to_owned).collect()
 }
 
-/// The text of cudaTypedefs.h and its companions, as far as the folder has them.
-pub fn typedef_headers(include: &Path) -> String {
+/// The text of the parts' headers, with `ending` in place of `.h`, as far as the directory has them.
+pub fn text(include: &Path, parts: &[Part], ending: &str) -> String {
     let mut text = String::new();
-    for part in [CUDA].iter().chain(&OPTIONAL) {
-        let path = include.join(part.headers[0].replace(".h", "Typedefs.h"));
+    for header in parts.iter().flat_map(|part| part.headers) {
+        let path = include.join(header.replace(".h", ending));
         if let Ok(bytes) = std::fs::read(&path) {
             cargo::watch(&path);
             text += &String::from_utf8_lossy(&bytes);

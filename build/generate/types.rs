@@ -1,8 +1,7 @@
 //! Writes the constants and types.
 
-use super::Part;
 use super::model::{Api, Declaration, Kind};
-use std::collections::HashMap;
+use super::part::Part;
 
 /// Identifiers made of plain bytes. These alone compare and hash: any other struct may gain a
 /// union in some toolkit.
@@ -11,22 +10,15 @@ const COMPARABLE: [&str; 4] =
 
 /// Everything in `part` but its functions.
 pub fn declare(api: &Api, part: Part) -> String {
-    let typedefs = enum_typedefs(api);
     let (mut items, mut opaque, mut enums, mut structs, mut unions) = Default::default();
     for Declaration { name, kind, .. } in api.declarations.iter().filter(|d| d.part == part) {
         let (section, text): (&mut String, _) = match kind {
-            Kind::Function { .. } => continue,
-            Kind::Alias(target) if api.functions().any(|f| f.name == *target) => continue,
-            Kind::Alias(tag) if typedefs.get(&**tag) == Some(&&**name) => {
-                (&mut items, format!("pub use self::{name} as {tag};"))
-            }
+            Kind::Function { .. } | Kind::Rename(_) => continue,
             Kind::Alias(target) => (&mut items, format!("pub use self::{target} as {name};")),
             Kind::Verbatim(text) => (&mut items, text.clone()),
             Kind::Integer { rust_type, value } => (&mut items, constant(api, name, rust_type, *value)),
             Kind::Opaque => (&mut opaque, format!("    {name}")),
-            Kind::Enum(enumerators) => {
-                (&mut enums, enumeration(typedefs.get(&**name).unwrap_or(&&**name), enumerators))
-            }
+            Kind::Enum { integer, enumerators } => (&mut enums, enumeration(name, integer, enumerators)),
             Kind::Record { keyword, repr, fields } => {
                 let derive =
                     if COMPARABLE.contains(&&**name) { "#[derive(PartialEq, Eq, Hash)]" } else { "" };
@@ -54,23 +46,9 @@ pub fn code_table(api: &Api) -> String {
     format!("&[\n{rows}]\n")
 }
 
-/// From an enum's tag to its first typedef, which is the name that users know: the newtype takes it.
-fn enum_typedefs(api: &Api) -> HashMap<&str, &str> {
-    let mut typedefs = HashMap::new();
-    for declaration in &api.declarations {
-        match &declaration.kind {
-            Kind::Alias(tag) if tag.ends_with("_enum") => {
-                typedefs.entry(&**tag).or_insert(&*declaration.name)
-            }
-            _ => continue,
-        };
-    }
-    typedefs
-}
-
 fn enumerators<'a>(api: &'a Api, name: &str) -> Option<&'a [(String, i128)]> {
     match &api.find(name)?.kind {
-        Kind::Enum(enumerators) => Some(enumerators),
+        Kind::Enum { enumerators, .. } => Some(enumerators),
         Kind::Alias(target) => enumerators(api, target),
         _ => None,
     }
@@ -85,18 +63,7 @@ fn constant(api: &Api, name: &str, rust_type: &str, value: i128) -> String {
     format!("pub const {name}: {rust_type} = {value};")
 }
 
-/// The integer type follows from the values, since MSVC would make every enum an `int`.
-fn enumeration(name: &str, enumerators: &[(String, i128)]) -> String {
-    let all = |fits: fn(i128) -> bool| enumerators.iter().all(|(_, value)| fits(*value));
-    let integer = if all(|value| u32::try_from(value).is_ok()) {
-        "u32"
-    } else if all(|value| i32::try_from(value).is_ok()) {
-        "i32"
-    } else if all(|value| value >= 0) {
-        "u64"
-    } else {
-        "i64"
-    };
+fn enumeration(name: &str, integer: &str, enumerators: &[(String, i128)]) -> String {
     let must_use = if name == "CUresult" { "#[must_use]" } else { "" };
     let rows: Vec<String> = enumerators.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     block(&format!("{must_use} {name}: {integer}"), &rows)

@@ -16,16 +16,18 @@ pub(super) mod prelude {
 
 /// Includes the generated file of cuda.h and of each header whose feature is on.
 macro_rules! generated_parts {
-    ($folder:literal) => {
-        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "cuda.rs"));
+    ($dir:literal) => {
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "cuda.rs"));
         #[cfg(feature = "gl")]
-        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "gl.rs"));
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "gl.rs"));
         #[cfg(feature = "egl")]
-        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "egl.rs"));
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "egl.rs"));
         #[cfg(feature = "vdpau")]
-        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "vdpau.rs"));
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "vdpau.rs"));
         #[cfg(feature = "profiler")]
-        include!(concat!(env!("CUDRV_BINDINGS"), "/", $folder, "profiler.rs"));
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "profiler.rs"));
+        #[cfg(feature = "d3d")]
+        include!(concat!(env!("CUDRV_BINDINGS"), "/", $dir, "d3d.rs"));
     };
 }
 
@@ -49,6 +51,10 @@ macro_rules! enums {
 
         $(pub const $constant: $name = $name($value);)*
 
+        impl $name {
+            $(pub const $constant: Self = $constant;)*
+        }
+
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -56,13 +62,6 @@ macro_rules! enums {
             }
         }
     )*};
-}
-
-#[cfg(doc)]
-macro_rules! enum_doc {
-    ($($constant:ident)*) => {
-        concat!("A C enum; any value is valid.\n\nNamed values:", $("\n- [`", stringify!($constant), "`]",)*)
-    };
 }
 
 /// `Copy`, `Clone`, and a `Default` of all zeros, which is how the driver wants reserved fields.
@@ -115,24 +114,40 @@ macro_rules! unions {
     )*};
 }
 
-/// A function that does not return `CUresult` says after `where` what turns the loader's code into
-/// its result.
+/// What an entry point returns when the driver or its symbol is missing. A function that does not
+/// return `CUresult` names, after `where`, what turns the loader's code into its result.
+#[cfg(not(cudrv_link))]
+macro_rules! unavailable {
+    (cuGetErrorName_v1 $code:ident [] $error:ident $out:ident) => {{
+        let _ = $code;
+        $crate::raw::error_text::answer($crate::raw::error_text::name($error), $out)
+    }};
+    (cuGetErrorString_v1 $code:ident [] $error:ident $out:ident) => {{
+        let _ = $code;
+        $crate::raw::error_text::answer($crate::raw::error_text::meaning($error), $out)
+    }};
+    ($name:ident $code:ident [$($fallback:path)?] $($argument:ident)*) => {
+        $($fallback)?($code)
+    };
+}
+
 #[cfg(not(cudrv_link))]
 macro_rules! entry_points {
     ($(
-        $symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
+        $symbol:tt fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
     )*) => {$(
         #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
         #[inline]
         pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {
             static SYMBOL: Symbol = Symbol::new($symbol);
-            // SAFETY: the header gives this symbol this type; the arguments are the caller's duty.
+            // SAFETY: the header gives this symbol this type, and the caller passes what NVIDIA's
+            // manual asks for.
             unsafe {
                 match SYMBOL.address() {
                     Ok(address) => mem::transmute::<_, unsafe extern "system" fn($($type),*) -> $output>(
                         address,
                     )($($argument),*),
-                    Err(code) => $($fallback)?(code),
+                    Err(code) => unavailable!($name code [$($fallback)?] $($argument)*),
                 }
             }
         }
@@ -142,7 +157,7 @@ macro_rules! entry_points {
 #[cfg(cudrv_link)]
 macro_rules! entry_points {
     ($(
-        $symbol:literal fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
+        $symbol:tt fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty $(where $fallback:path)?;
     )*) => {$(
         #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
         #[inline]
@@ -151,22 +166,10 @@ macro_rules! entry_points {
                 #[link_name = $symbol]
                 fn linked($($argument: $type),*) -> $output;
             }
-            // SAFETY: the arguments are the caller's duty.
+            // SAFETY: the caller passes what NVIDIA's manual asks for.
             unsafe { linked($($argument),*) }
         }
     )*};
-}
-
-#[cfg(doc)]
-macro_rules! entry_point_doc {
-    ($symbol:literal) => {
-        concat!(
-            "Calls the driver's symbol `",
-            $symbol,
-            "`.\n\n# Safety\n\nThe arguments must be as the ",
-            "[CUDA Driver API](https://docs.nvidia.com/cuda/cuda-driver-api/) requires.",
-        )
-    };
 }
 
 macro_rules! per_thread_lookups {
@@ -187,16 +190,20 @@ macro_rules! per_thread_lookups {
             if $flags & legacy == 0 {
                 $flags |= <$d>::from(CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM.0);
             }
-            // SAFETY: the arguments are the caller's duty.
+            // SAFETY: the pointers are the caller's, valid as the root's function needs them.
             unsafe { super::$name($symbol, $function, $version, $flags $(, $argument)*) }
         }
     )*};
 }
 
 /// The result of an entry point that cannot be called and has no code to say so with.
+///
+/// # Safety
+///
+/// All zeros must be a value of `T`, as it is of every C type.
 #[allow(dead_code, reason = "every function up to CUDA 13.5 returns CUresult")]
 pub(crate) unsafe fn zero<T>(_: super::CUresult) -> T {
-    // SAFETY: the caller's `T` is a C type, for which all zeros is a value.
+    // SAFETY: all zeros is a value of `T`.
     unsafe { core::mem::zeroed() }
 }
 

@@ -2,15 +2,49 @@
 
 use std::ffi::{CString, c_void};
 use std::path::PathBuf;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+static HANDLE: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
 
 /// The system's handle of the driver's library, which is never closed.
 #[derive(Clone, Copy)]
-pub(super) struct Library(pub(super) NonNull<c_void>);
+pub(super) struct Library(NonNull<c_void>);
+
+/// The driver, loaded on the first call; or the system's reason why it does not load.
+///
+/// Takes no lock of its own, so neither a `fork` nor a constructor can find one held.
+pub(super) fn driver() -> Result<Library, String> {
+    if let Some(handle) = NonNull::new(HANDLE.load(Ordering::Acquire)) {
+        return Ok(Library(handle));
+    }
+    // Threads that race here get the same handle from the system, and none ever closes it.
+    let library = Library::open()?;
+    HANDLE.store(library.0.as_ptr(), Ordering::Release);
+    Ok(library)
+}
+
+/// Whether [`driver`] has succeeded yet. Loads nothing.
+#[cfg(feature = "helpers")]
+#[allow(dead_code)]
+pub(crate) fn is_loaded() -> bool {
+    !HANDLE.load(Ordering::Acquire).is_null()
+}
+
+/// Makes `handle` the driver, for a library that is itself named libcuda.so.1.
+///
+/// # Safety
+///
+/// `handle` comes from the system's loader and is never closed. No entry point has been called yet.
+#[cfg(feature = "helpers")]
+#[allow(dead_code)]
+pub(crate) unsafe fn adopt(handle: NonNull<c_void>) {
+    HANDLE.store(handle.as_ptr(), Ordering::Release);
+}
 
 #[cfg(unix)]
 impl Library {
-    pub(super) fn open() -> Result<Self, String> {
+    fn open() -> Result<Self, String> {
         // WSL mounts the driver here, and not every distribution tells the loader.
         const WSL: &std::ffi::CStr = c"/usr/lib/wsl/lib/libcuda.so.1";
         let open = |name: &std::ffi::CStr| {
@@ -32,6 +66,7 @@ impl Library {
         address
     }
 
+    #[inline]
     pub(super) fn path(self) -> Option<PathBuf> {
         use std::ffi::{CStr, OsStr};
         use std::os::unix::ffi::OsStrExt;
@@ -71,12 +106,12 @@ unsafe extern "system" {
 
 #[cfg(windows)]
 impl Library {
-    pub(super) fn open() -> Result<Self, String> {
-        // The program's folder and System32, but not the working folder or PATH.
+    fn open() -> Result<Self, String> {
+        // The program's directory and System32, but not the working directory or PATH.
         const LOAD_LIBRARY_SEARCH_DEFAULT_DIRS: u32 = 0x1000;
         // SAFETY: the name ends in NUL, and the driver's initialisers ask nothing of us.
         let handle = unsafe {
-            LoadLibraryExA(c"nvcuda.dll".as_ptr(), std::ptr::null_mut(), LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
+            LoadLibraryExA(c"nvcuda.dll".as_ptr(), ptr::null_mut(), LOAD_LIBRARY_SEARCH_DEFAULT_DIRS)
         };
         let reason = || format!("nvcuda.dll: {}", std::io::Error::last_os_error());
         NonNull::new(handle).map(Self).ok_or_else(reason)
@@ -88,6 +123,7 @@ impl Library {
         NonNull::new(unsafe { GetProcAddress(self.0.as_ptr(), name.as_ptr()) })
     }
 
+    #[inline]
     pub(super) fn path(self) -> Option<PathBuf> {
         const LONGEST_PATH: u32 = 32_768;
         let mut path = vec![0; LONGEST_PATH as usize];

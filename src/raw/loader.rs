@@ -11,13 +11,13 @@
 //! }
 //! ```
 
-use super::library::Library;
-use super::{CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, CUresult, symbol};
-use std::ffi::c_void;
+use super::{CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, CUresult, library, symbol};
 use std::fmt;
 use std::path::PathBuf;
-use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicPtr, Ordering};
+
+#[cfg(feature = "helpers")]
+#[allow(unused_imports)]
+pub(crate) use library::{adopt, is_loaded};
 
 /// Why the driver's library could not be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,13 +52,15 @@ impl std::error::Error for LoadError {}
 /// # Errors
 ///
 /// When the system cannot find or load the library.
+#[inline]
 pub fn load() -> Result<(), LoadError> {
-    driver().map(drop)
+    library::driver().map(drop).map_err(|reason| LoadError { reason })
 }
 
 /// The full path of the driver's library; none if it does not load.
+#[inline]
 pub fn path() -> Option<PathBuf> {
-    let path = driver().ok()?.path()?;
+    let path = library::driver().ok()?.path()?;
     Some(std::path::absolute(&path).unwrap_or(path))
 }
 
@@ -67,21 +69,67 @@ pub fn path() -> Option<PathBuf> {
 /// `name` means what it means at the crate root, so `"cuMemAlloc"` asks for the symbol
 /// `cuMemAlloc_v2` and `"cuMemAlloc_v1"` for `cuMemAlloc`. Any other name is taken as an exact
 /// symbol, such as the per-thread `"cuLaunchKernel_ptsz"`.
+#[inline]
 pub fn has_function(name: &str) -> bool {
     // The system also searches the libraries that the driver needs, libc among them.
     let is_drivers = name.strip_prefix("cu").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     is_drivers && symbol::lookup(symbol::behind(name)).is_some()
 }
 
-/// Takes no lock of its own, so neither a `fork` nor a constructor can find one held.
-pub(super) fn driver() -> Result<Library, LoadError> {
-    static HANDLE: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+/// The first CUDA version whose driver has this function: 12040 for 12.4. Needs no driver.
+///
+/// `name` is read as by [`has_function`]. None for a name that is not in the headers, and for the
+/// Direct3D functions, which every supported Windows driver has.
+#[inline]
+pub fn required_version(name: &str) -> Option<u32> {
+    symbol::first_version(symbol::behind(name))
+}
 
-    if let Some(handle) = NonNull::new(HANDLE.load(Ordering::Acquire)) {
-        return Ok(Library(handle));
+/// The function that this thread last called and the driver lacked.
+///
+/// That call returned `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`. As with `errno`, a later success
+/// does not clear it.
+///
+/// ```
+/// use cudrv_sys::*;
+///
+/// if unsafe { cuInit(0) } == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND {
+///     println!("{:?}", loader::last_missing());
+/// }
+/// ```
+#[inline]
+pub fn last_missing() -> Option<MissingFunction> {
+    symbol::last_missing().map(|symbol| MissingFunction { symbol })
+}
+
+/// A function that the driver lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct MissingFunction {
+    symbol: &'static str,
+}
+
+impl MissingFunction {
+    /// The exact symbol, such as `"cuEventElapsedTime_v2"`.
+    #[inline]
+    pub fn symbol(self) -> &'static str {
+        self.symbol
     }
-    // Threads that race here get the same handle from the system, and none ever closes it.
-    let library = Library::open().map_err(|reason| LoadError { reason })?;
-    HANDLE.store(library.0.as_ptr(), Ordering::Release);
-    Ok(library)
+
+    /// The first CUDA version whose driver has it, as [`required_version`] gives it.
+    #[inline]
+    pub fn required_version(self) -> Option<u32> {
+        symbol::first_version(self.symbol)
+    }
+}
+
+/// `the driver has no cuEventElapsedTime_v2, which came with CUDA 12.8`
+impl fmt::Display for MissingFunction {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the driver has no {}", self.symbol)?;
+        match self.required_version() {
+            Some(version) => write!(f, ", which came with CUDA {}.{}", version / 1000, version % 1000 / 10),
+            None => Ok(()),
+        }
+    }
 }

@@ -1,7 +1,13 @@
 //! The bindings, and the loader behind their entry points.
 
+#[cfg(doc)]
+#[macro_use]
+mod notes;
 #[macro_use]
 mod declare;
+#[cfg_attr(cudrv_link, allow(dead_code, reason = "a linked program always has a driver"))]
+mod error_text;
+mod fields;
 mod library;
 pub mod loader;
 mod result;

@@ -1,14 +1,11 @@
 //! `CUresult` as a Rust error.
 
-use super::{CUDA_SUCCESS, CUresult};
+use super::{CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, CUDA_SUCCESS, CUresult, loader};
 use std::ffi::CStr;
 use std::fmt;
 
-type Codes = &'static [(u32, &'static CStr)];
-
-// The driver may be newer than the toolkit, so the snapshot's names count too.
-static TOOLKIT_CODES: Codes = include!(concat!(env!("CUDRV_BINDINGS"), "/codes.rs"));
-static SNAPSHOT_CODES: Codes = include!("snapshot/codes.rs");
+/// The toolkit's codes and the snapshot's, in ascending order.
+static CODES: &[(u32, &CStr)] = include!(concat!(env!("CUDRV_BINDINGS"), "/codes.rs"));
 
 impl CUresult {
     /// The constant's name, such as `"CUDA_ERROR_NO_DEVICE"`; none for a code that neither the
@@ -32,20 +29,24 @@ impl CUresult {
 
     /// [`name`](Self::name), for C.
     pub(crate) fn c_name(self) -> Option<&'static CStr> {
-        let mut codes = TOOLKIT_CODES.iter().chain(SNAPSHOT_CODES);
-        codes.find(|(code, _)| *code == self.0).map(|(_, name)| *name)
+        for (code, name) in CODES {
+            if *code == self.0 {
+                return Some(name);
+            }
+        }
+        None
     }
 
     /// Each code that has a name, once, in ascending order.
     #[cfg(any(feature = "capi", feature = "cutil"))]
     pub(crate) fn known() -> impl Iterator<Item = (Self, &'static CStr)> {
-        let highest = TOOLKIT_CODES.iter().chain(SNAPSHOT_CODES).map(|(code, _)| *code).max();
-        (0..=highest.unwrap_or(0)).filter_map(|code| Some((Self(code), Self(code).c_name()?)))
+        CODES.iter().map(|(code, name)| (Self(*code), *name))
     }
 }
 
 /// The name and the number: `CUDA_ERROR_NO_DEVICE (100)`.
 impl fmt::Display for CUresult {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({})", self.name().unwrap_or("unknown CUDA error"), self.0)
     }
@@ -59,7 +60,10 @@ impl From<CUresult> for Result<(), DriverError> {
 }
 
 /// A [`CUresult`] other than `CUDA_SUCCESS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND` prints with [`loader::last_missing`] of the thread that
+/// prints it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DriverError(CUresult);
 
 impl DriverError {
@@ -68,11 +72,30 @@ impl DriverError {
     pub const fn code(self) -> CUresult {
         self.0
     }
+
+    #[inline]
+    fn name_missing_function(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0, loader::last_missing()) {
+            (CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, Some(missing)) => write!(f, ": {missing}"),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl fmt::Display for DriverError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.0.fmt(f)?;
+        self.name_missing_function(f)
+    }
+}
+
+/// `unwrap` and `main` print this form.
+impl fmt::Debug for DriverError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "DriverError({:?})", self.0)?;
+        self.name_missing_function(f)
     }
 }
 

@@ -1,6 +1,8 @@
 //! The driver's symbols: their addresses, cached, and the CUDA version that brought each.
 
-use super::{CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, CUresult, loader};
+use super::{
+    CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND, CUresult, library,
+};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
@@ -31,65 +33,83 @@ impl Symbol {
     /// The address, or the code for a missing driver or symbol. One load once it is known.
     #[inline(always)]
     pub(crate) fn address(&self) -> Result<NonNull<c_void>, CUresult> {
-        let address = self.address.load(Ordering::Acquire);
-        if address.addr() > ABSENT.addr() {
-            // SAFETY: it is above 1.
-            Ok(unsafe { NonNull::new_unchecked(address) })
-        } else {
-            self.resolve()
+        match self.cached() {
+            Some(address) => Ok(address),
+            None => self.require(),
         }
+    }
+
+    /// The address of a function that the caller can do without. It is never [`last_missing`].
+    #[cfg(feature = "helpers")]
+    #[inline(always)]
+    #[allow(dead_code)]
+    pub(crate) fn optional(&self) -> Option<NonNull<c_void>> {
+        self.cached().or_else(|| self.resolve().ok())
+    }
+
+    #[inline(always)]
+    fn cached(&self) -> Option<NonNull<c_void>> {
+        let address = self.address.load(Ordering::Acquire);
+        if address.addr() > ABSENT.addr() { NonNull::new(address) } else { None }
+    }
+
+    #[cold]
+    fn require(&self) -> Result<NonNull<c_void>, CUresult> {
+        let found = self.resolve();
+        if let Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) = found {
+            LAST_MISSING.set(Some(self.name));
+        }
+        found
     }
 
     /// Threads that race here all find, and store, the same answer.
     #[cold]
     fn resolve(&self) -> Result<NonNull<c_void>, CUresult> {
         if self.address.load(Ordering::Acquire) != ABSENT {
-            let found = loader::driver().map_err(|error| error.code())?.lookup(self.name);
-            self.address.store(found.map_or(ABSENT, NonNull::as_ptr), Ordering::Release);
-            if let Some(address) = found {
+            let Ok(driver) = library::driver() else { return Err(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED) };
+            if let Some(address) = driver.lookup(self.name) {
+                self.address.store(address.as_ptr(), Ordering::Release);
                 return Ok(address);
             }
+            self.address.store(ABSENT, Ordering::Release);
         }
-        LAST_MISSING.set(Some(self.name));
         Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)
     }
 }
 
 /// Looks up an exact symbol, with no cache. None with no driver, too.
+#[inline]
 pub(crate) fn lookup(name: &str) -> Option<NonNull<c_void>> {
-    loader::driver().ok()?.lookup(name)
+    library::driver().ok()?.lookup(name)
 }
 
 /// The [`Symbol`] that the calling thread last found the driver to lack.
-#[cfg(feature = "helpers")]
 pub(crate) fn last_missing() -> Option<&'static str> {
     LAST_MISSING.get()
 }
 
 /// The first CUDA version that has this exact symbol (12040 for 12.4), if the snapshot or the
 /// toolkit knows it.
-#[cfg(feature = "helpers")]
+#[inline]
 pub(crate) fn first_version(name: &str) -> Option<u32> {
-    let toolkit = include_str!(concat!(env!("CUDRV_BINDINGS"), "/symbols.txt"));
-    let mut rows = pairs(include_str!("snapshot/symbols.txt")).chain(pairs(toolkit));
-    let (_, version) = rows.find(|(symbol, _)| *symbol == name)?;
+    let version = look_up(include_str!(concat!(env!("CUDRV_BINDINGS"), "/symbols.txt")), name)?;
     version.parse().ok().filter(|version| *version != 0)
 }
 
 /// The symbol behind a function's name at the crate root.
+#[inline]
 pub(crate) fn behind(name: &str) -> &str {
-    let mut renames = pairs(include_str!(concat!(env!("CUDRV_BINDINGS"), "/renames.txt")));
-    match renames.find(|(from, _)| *from == name) {
-        Some((_, symbol)) => symbol,
-        None => name.strip_suffix("_v1").unwrap_or(name),
-    }
+    let renamed = look_up(include_str!(concat!(env!("CUDRV_BINDINGS"), "/renames.txt")), name);
+    renamed.or(name.strip_suffix("_v1")).unwrap_or(name)
 }
 
-fn pairs(table: &str) -> impl Iterator<Item = (&str, &str)> {
-    table.lines().filter_map(|line| line.split_once(' '))
+/// The second word of the line whose first word is `key`.
+#[inline]
+fn look_up(table: &'static str, key: &str) -> Option<&'static str> {
+    table.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(' '))
 }
 
-#[cfg(all(test, feature = "helpers"))]
+#[cfg(test)]
 mod tests {
     use super::first_version;
 

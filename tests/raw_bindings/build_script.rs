@@ -23,7 +23,6 @@ fn assert_uses(built: &Built, include: &Path, version: &str) {
 fn assert_uses_snapshot(built: &Built) {
     assert_eq!(built.bindings(), Path::new(CHECKOUT).join("src/raw/snapshot"));
     assert_eq!(built.values("metadata=cuda_version"), ["13050"]);
-    assert_eq!(built.values("metadata=cuda_include"), [""; 0]);
     assert_watches_only_what_exists(built);
 }
 
@@ -45,6 +44,7 @@ fn searches_in_the_documented_order() {
     symlink(write(root.join("nvcc/bin/nvcc"), ""), root.join("bin/nvcc")).unwrap();
     let wheels = root.join("venv/lib/python3.12/site-packages/nvidia");
     tiny_header(wheels.join("cuda_runtime/include"), 9);
+    tiny_header(wheels.join("cu9/include"), 9);
     fs::create_dir(wheels.join("cublas")).unwrap();
     let conda_target = format!("conda/targets/{}-linux/include", std::env::consts::ARCH);
     let places = [
@@ -63,7 +63,10 @@ fn searches_in_the_documented_order() {
             .fold(unset, |build, (name, value, _)| build.env(name, root.join(value)))
             .run();
         assert_uses(&built, include, &first.to_string());
-        assert!(built.values("rerun-if-env-changed").contains(&places[first].0));
+        assert_eq!(
+            built.values("rerun-if-env-changed").contains(&places[first].0),
+            places[first].0 != "PATH"
+        );
     }
 }
 
@@ -121,6 +124,7 @@ fn no_libclang_means_the_snapshot_and_a_warning() {
     let empty = TempDir::new().unwrap();
     let built = Build::new().env("CUDA_PATH", toolkit("12.4")).env("LIBCLANG_PATH", empty.path()).run();
     assert_uses_snapshot(&built);
+    assert_eq!(built.values("metadata=cuda_include"), [toolkit("12.4").join("include").to_str().unwrap()]);
     let warning = built.values("warning").concat();
     assert!(warning.contains("libclang-dev") && warning.contains("LIBCLANG_PATH"), "{warning}");
 }
@@ -130,6 +134,23 @@ fn documentation_builds_use_the_snapshot_quietly() {
     let built = Build::new().env("DOCS_RS", "1").env("CUDA_PATH", "/no/toolkit").run();
     assert_uses_snapshot(&built);
     assert_eq!(built.values("warning"), [""; 0]);
+    assert_eq!(built.values("metadata=cuda_include"), [""; 0]);
+}
+
+#[test]
+fn dependants_are_told_each_part_that_the_toolkit_has() {
+    let root = TempDir::new().unwrap();
+    let target = root.path().join(format!("targets/{}-linux", std::env::consts::ARCH));
+    let include = tiny_header(target.join("include"), 12000);
+    let told = || {
+        let built = Build::snapshot().env("CUDA_PATH", root.path()).run();
+        ["root", "include", "lib", "nvcc"]
+            .map(|key| built.values(&format!("metadata=cuda_{key}")).first().map(PathBuf::from))
+    };
+    assert_eq!(told(), [Some(root.path().into()), Some(include.clone()), None, None]);
+    write(target.join("lib/libcudart.so.12"), "");
+    let nvcc = write(root.path().join("bin/nvcc"), "");
+    assert_eq!(told(), [root.path().into(), include, target.join("lib"), nvcc].map(Some));
 }
 
 #[test]
@@ -147,7 +168,7 @@ fn a_future_toolkit_builds() {
     let header = String::from_utf8_lossy(&header)
         .replace("#define CUDA_VERSION 11080", "#define CUDA_VERSION 99000")
         .replace("} CUresult;", ", CUDA_ERROR_FUTURE = 4321 } CUresult;");
-    write(folder.join("cuda.h"), header + include_str!("programs/future.h"));
+    write(folder.join("cuda.h"), header + include_str!("../../c-tests/raw/future.h"));
 
     let built = Build::new().env("CUDA_PATH", &folder).features(&crate::harness::INTEROP_FEATURES).run();
     assert_uses(&built, &folder, "99000");

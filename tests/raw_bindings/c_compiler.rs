@@ -3,7 +3,8 @@
 //! says which symbol each call should have reached.
 
 use crate::c_header::{Declarations, Source};
-use crate::harness::{Build, INTEROP_FEATURES, fake_driver, skip, stdout, toolkit};
+use crate::harness::{Build, INTEROP_FEATURES, SNAPSHOT_VERSION, fake_driver, skip, stdout, toolkit};
+use crate::newer_names;
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 use std::sync::Mutex;
@@ -48,9 +49,9 @@ struct Call {
 }
 
 /// A number, as C and as Rust compute it.
-struct Fact {
-    c: String,
-    rust: String,
+pub struct Fact {
+    pub c: String,
+    pub rust: String,
 }
 
 fn compare(version: &'static str, functions_in_cuda_h: usize) {
@@ -58,12 +59,17 @@ fn compare(version: &'static str, functions_in_cuda_h: usize) {
     let built = Build::new().env("CUDA_PATH", &root).features(&INTEROP_FEATURES).run();
     let source = Source::new(&root, built.folder());
     let public = source.declarations(&[]);
-    let symbols = source.declarations(&[EVERY_VERSION]).functions;
+    // The bindings have the snapshot's names too, on every toolkit.
+    let newest = Source::new(&toolkit(SNAPSHOT_VERSION), built.folder());
+    let mut symbols = newest.declarations(&[EVERY_VERSION]).functions;
+    symbols.extend(source.declarations(&[EVERY_VERSION]).functions);
     let interop = |name: &&String| ["GL", "Egl", "VDPAU", "Profiler"].iter().any(|word| name.contains(word));
     assert_eq!(public.functions.keys().filter(|name| !interop(name)).count(), functions_in_cuda_h);
 
-    let (calls, facts) = (calls(&source, &symbols), facts(&public));
-    assert!(facts.len() > 1500, "only {} facts", facts.len());
+    let (calls, mut facts) = (calls([&newest, &source], &symbols), facts(&public));
+    let own_facts = facts.len();
+    assert!(own_facts > 1500, "only {own_facts} facts");
+    facts.extend(newer_names::facts(&public, &newest.declarations(&[])));
     let program = built.compile(&program(&public, &symbols, &calls, &facts));
     // Each function of this driver returns its own position.
     let definitions =
@@ -89,7 +95,9 @@ fn compare(version: &'static str, functions_in_cuda_h: usize) {
     let assertion = |(Fact { c, .. }, number): (&Fact, &&str)| {
         format!("_Static_assert(__builtin_constant_p(0) ? (long long)({c}) == {number} : 0, \"\");\n")
     };
-    let assertions: String = facts.iter().zip(numbers).map(assertion).collect();
+    let mut assertions: Vec<String> = facts.iter().zip(numbers).map(assertion).collect();
+    newest.run("cc", &["-fsyntax-only"], &assertions.split_off(own_facts).concat());
+    let assertions = assertions.concat();
     source.run("cc", &["-fsyntax-only"], &assertions);
     if Command::new("clang").arg("--version").output().is_err() {
         return skip(&format!("layouts of CUDA {version} on other targets"), "no clang");
@@ -112,7 +120,8 @@ fn split_version(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once("_v")
 }
 
-fn calls(source: &Source, symbols: &BTreeMap<String, usize>) -> Vec<Call> {
+/// A name that both `sources` have means what the second makes it mean.
+fn calls(sources: [&Source; 2], symbols: &BTreeMap<String, usize>) -> Vec<Call> {
     let mut calls = BTreeMap::new();
     // Every symbol has a versioned name; the per-thread ones have it in their module.
     for symbol in symbols.keys() {
@@ -123,9 +132,12 @@ fn calls(source: &Source, symbols: &BTreeMap<String, usize>) -> Vec<Call> {
     }
     // Every name that a C program can write means what it means in C.
     for (module, defines) in [("", &[][..]), ("per_thread::", &[PER_THREAD])] {
-        let declared = source.declarations(defines);
-        let spellings = declared.functions.keys().chain(&declared.renames);
-        for (name, symbol) in source.expand(defines, spellings.filter(|name| !name.contains("_pt"))) {
+        let meanings = sources.into_iter().flat_map(|source| {
+            let declared = source.declarations(defines);
+            let spellings = declared.functions.keys().chain(&declared.renames);
+            source.expand(defines, spellings.filter(|name| !name.contains("_pt")))
+        });
+        for (name, symbol) in meanings.collect::<BTreeMap<_, _>>() {
             // An inline function, which calls the plain symbol with another flag.
             let inline = symbol.strip_suffix("_ptsz").filter(|_| name.starts_with("cuGetProcAddress"));
             let symbol = inline.map_or(symbol.clone(), str::to_owned);
@@ -190,7 +202,9 @@ fn program(
         fn call(code: CUresult, signature: &str) {{ println!(\"{{}} {{signature}}\", code.0) }}
         fn number(number: i64) {{ println!(\"{{number}}\") }}
         fn plain<T: Copy + Default + std::fmt::Debug>() {{}}
+        {}
         fn main() {{\n{}}}",
+        newer_names::SUPPORT,
         steps.collect::<String>(),
     )
 }

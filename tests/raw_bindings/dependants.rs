@@ -1,22 +1,48 @@
 //! What other crates get.
 
-use crate::harness::{Build, CHECKOUT, DEPENDANT, stdout, text, toolkit};
+use crate::harness::{Build, CHECKOUT, DEPENDANT, piece, skip, stdout, text, toolkit, with_libclang, write};
 use std::process::Command;
 
 #[test]
 fn a_second_sys_crate_reuses_our_types() {
     let output = stdout(&mut Command::new(DEPENDANT.file("second-sys", "bin")));
-    let cuda_include = toolkit("12.4").join("include");
-    let expected =
-        format!("CUDA_ERROR_NOT_READY (600)\n{}\n12040\n{CHECKOUT}/include\n", cuda_include.display());
+    let root = toolkit("12.4");
+    let root = root.display();
+    let expected = format!(
+        "CUDA_ERROR_NOT_READY (600)\n{root}/include\n12040\n{CHECKOUT}/include\n{root}\n{root}/lib64\n"
+    );
     assert_eq!(output, expected);
 }
 
+/// Runs the second crate's build script, which is the manual's recipe, on another header.
 #[test]
-fn a_second_build_reruns_nothing() {
-    let artifacts = DEPENDANT.build();
-    let rebuilt: Vec<_> = artifacts.iter().filter(|artifact| artifact["fresh"] != true).collect();
-    assert!(artifacts.len() > 3 && rebuilt.is_empty(), "{rebuilt:#?}");
+fn the_recipe_works_on_cublas() {
+    if Command::new("micromamba").arg("--version").output().is_err() {
+        return skip(
+            "the_recipe_works_on_cublas",
+            "cuBLAS's headers come from conda-forge, and there is no micromamba",
+        );
+    }
+    let cublas = piece("cublas-13.0").join("targets").read_dir().unwrap().next().unwrap().unwrap().path();
+    let built = Build::snapshot().env("CUDA_PATH", piece("nvcc-13.0")).run();
+    write(
+        built.folder().join("second.h"),
+        format!("#include \"{}/include/cublas_v2.h\"\n", cublas.display()),
+    );
+    let mut recipe = with_libclang(DEPENDANT.file("second-sys", "custom-build"));
+    for (key, value) in built.values("metadata").iter().filter_map(|pair| pair.split_once('=')) {
+        recipe.env(format!("DEP_CUDRV_{}", key.to_uppercase()), value);
+    }
+    stdout(recipe.current_dir(built.folder()).env("OUT_DIR", built.folder()));
+
+    let program = "#![allow(nonstandard_style, dead_code)]
+        use cudrv_sys::*;
+        include!(\"second.rs\");
+        fn on_stream(handle: cublasHandle_t, stream: cudrv_sys::CUstream) -> cublasStatus_t {
+            unsafe { cublasSetStream_v2(handle, stream) }
+        }
+        fn main() {}";
+    stdout(built.rustc_program(program).arg("--emit=metadata"));
 }
 
 #[test]

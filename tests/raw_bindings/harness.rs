@@ -9,12 +9,39 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
-pub const INTEROP_FEATURES: [&str; 4] = ["gl", "egl", "vdpau", "profiler"];
+pub const INTEROP_FEATURES: [&str; 5] = ["gl", "egl", "vdpau", "profiler", "d3d"];
+/// The toolkit that the snapshot is of.
+pub const SNAPSHOT_VERSION: &str = "13.5";
 
 /// The root of a pinned set of headers, such as "12.4".
 pub fn toolkit(version: &str) -> PathBuf {
-    let script = Path::new(CHECKOUT).join("scripts/toolkit");
-    stdout(Command::new(script).arg(format!("headers-{version}"))).trim().into()
+    piece(&format!("headers-{version}"))
+}
+
+/// The root of any piece that scripts/toolkit fetches.
+pub fn piece(name: &str) -> PathBuf {
+    stdout(Command::new(Path::new(CHECKOUT).join("scripts/toolkit")).arg(name)).trim().into()
+}
+
+/// The variable that bindgen needs, if any, on a machine where make has to fetch libclang.
+static LIBCLANG: LazyLock<Option<(&str, String)>> = LazyLock::new(|| {
+    let dir = stdout(&mut Command::new(Path::new(CHECKOUT).join("scripts/set-up")));
+    (!dir.is_empty()).then(|| ("LIBCLANG_PATH", dir.trim().to_owned()))
+});
+
+/// A command that can load libclang.
+pub fn with_libclang(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.envs(LIBCLANG.clone());
+    command
+}
+
+/// Links each of `names` in `from` into `to`.
+pub fn link_all(from: &Path, to: &Path, names: &[&str]) {
+    fs::create_dir_all(to).unwrap();
+    for name in names {
+        std::os::unix::fs::symlink(from.join(name), to.join(name)).unwrap();
+    }
 }
 
 /// What a command prints. It must succeed.
@@ -67,24 +94,25 @@ pub static DEPENDANT: LazyLock<Dependant> = LazyLock::new(|| {
     let (checkout, folder) = (Path::new(CHECKOUT), Path::new(env!("CARGO_TARGET_TMPDIR")).join("second-sys"));
     let read =
         |name: &str| fs::read_to_string(checkout.join("tests/raw_bindings/dependant").join(name)).unwrap();
-    for name in ["build.rs", "second.h", "src/main.rs"] {
+    for name in ["build.rs", "src/main.rs"] {
         write(folder.join(name), read(name));
     }
+    write(folder.join("second.h"), include_str!("../../c-tests/raw/second.h"));
     write(folder.join("Cargo.toml"), read("Cargo.toml.in").replace("@CHECKOUT@", CHECKOUT));
     fs::copy(checkout.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
     let mut dependant = Dependant { folder, artifacts: Vec::new() };
-    dependant.artifacts = dependant.build();
+    dependant.artifacts = dependant.build(&[]);
     dependant
 });
 
 impl Dependant {
-    pub fn build(&self) -> Vec<serde_json::Value> {
+    pub fn build(&self, variables: &[(&str, &str)]) -> Vec<serde_json::Value> {
         // Our own target folder, where bindgen is compiled already.
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-        let mut cargo = Command::new(env!("CARGO"));
+        let mut cargo = with_libclang(env!("CARGO"));
         cargo.args(["build", "--message-format=json-render-diagnostics", "--target-dir"]).arg(target);
         cargo.current_dir(&self.folder).env("CUDA_PATH", toolkit("12.4")).env_remove("CUDRV_LINK");
-        let messages = stdout(&mut cargo);
+        let messages = stdout(cargo.envs(variables.iter().copied()));
         let messages = messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
         messages.filter(|message| message["reason"] == "compiler-artifact").collect()
     }
@@ -110,7 +138,7 @@ pub struct Build {
 impl Build {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let mut script = Command::new(DEPENDANT.file("cudrv-sys", "custom-build"));
+        let mut script = with_libclang(DEPENDANT.file("cudrv-sys", "custom-build"));
         for name in ["CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX", "VIRTUAL_ENV", "CUDRV_LINK", "DOCS_RS"] {
             script.env_remove(name);
         }

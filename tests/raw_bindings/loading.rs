@@ -1,4 +1,4 @@
-//! Loading and linking, in programs of their own: see `programs/`.
+//! Loading and linking, in programs of their own: see `programs/loading.rs`.
 
 use crate::harness::{Build, Built, fake_driver, stdout, write};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const PROGRAM: &str = include_str!("programs/loading.rs");
-const DRIVER: &str = include_str!("programs/driver.c");
+const DRIVER: &str = include_str!("../../c-tests/raw/driver.c");
 
 fn compile(built: &Built, flags: &[&str]) -> PathBuf {
     stdout(built.rustc_program(PROGRAM).args(flags));
@@ -85,4 +85,31 @@ fn linked_to_a_driver_that_has_only_its_soname() {
     let program = compile(&built, &["--cfg=linked"]);
     assert!(needs_libcuda(&program));
     stdout(&mut scenario(&program, "calls", &folder, &folder));
+}
+
+#[test]
+fn a_cross_build_links_to_the_stub_of_its_target() {
+    let (arch, machine) = if cfg!(target_arch = "aarch64") { ("x86_64", 62) } else { ("aarch64", 183) };
+    let toolkit = TempDir::new().unwrap();
+    write(toolkit.path().join("include/cuda.h"), "");
+    let host_stub = toolkit.path().join("lib64/stubs/libcuda.so");
+    std::fs::rename(fake_driver(host_stub.parent().unwrap(), DRIVER), &host_stub).unwrap();
+    let build = || {
+        let build = Build::snapshot().target(&format!("{arch}-unknown-linux-gnu")).env("CUDRV_LINK", "1");
+        build.env("CUDA_PATH", toolkit.path()).env("LIBRARY_PATH", host_stub.parent().unwrap()).run()
+    };
+
+    let built = build();
+    assert_eq!(built.values("rustc-link-search"), [""; 0]);
+    assert_eq!(built.values("metadata=cuda_lib"), [""; 0]);
+    assert!(built.values("warning").concat().contains(&format!("no libcuda.so for {arch}")));
+
+    let target = toolkit.path().join(format!("targets/{arch}-linux"));
+    let mut stub = std::fs::read(&host_stub).unwrap();
+    stub[18] = machine;
+    write(target.join("lib/stubs/libcuda.so"), stub);
+    write(target.join("include/cuda.h"), "");
+    let built = build();
+    assert_eq!(built.values("rustc-link-search"), [format!("native={}/lib/stubs", target.display())]);
+    assert_eq!(built.values("metadata=cuda_lib"), [format!("{}/lib", target.display())]);
 }

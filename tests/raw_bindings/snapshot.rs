@@ -1,13 +1,12 @@
-//! The committed snapshot. `UPDATE_SNAPSHOT=1 cargo test --test raw_bindings drifted` remakes it.
+//! The committed snapshot. `CUDRV_REGENERATE=1 cargo test --test raw_bindings drifted` remakes it.
 
-use crate::harness::{Build, CHECKOUT, INTEROP_FEATURES, stdout, toolkit, write};
+use crate::harness::{
+    Build, CHECKOUT, INTEROP_FEATURES, SNAPSHOT_VERSION, link_all, piece, stdout, toolkit, write,
+};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-/// The toolkit that the snapshot is of.
-const VERSION: &str = "13.5";
 
 fn snapshot_dir() -> PathBuf {
     Path::new(CHECKOUT).join("src/raw/snapshot")
@@ -20,8 +19,26 @@ fn files(root: &Path) -> BTreeMap<PathBuf, String> {
     paths.map(|path| (path.strip_prefix(root).unwrap().into(), fs::read_to_string(&path).unwrap())).collect()
 }
 
+/// The files that the headers give by themselves, with no old snapshot to complete them.
 fn generate(build: Build) -> BTreeMap<PathBuf, String> {
-    let built = build.env("CUDA_PATH", toolkit(VERSION)).features(&INTEROP_FEATURES).run();
+    let scratch = tempfile::tempdir().unwrap();
+    let (package, include) = (scratch.path().join("package"), scratch.path().join("include"));
+    link_all(Path::new(CHECKOUT), &package, &["build", "wrapper.h"]);
+    for name in files(&snapshot_dir()).keys() {
+        write(package.join("src/raw/snapshot").join(name), "");
+    }
+    // Only the Linux headers have EGL and VDPAU, and only the Windows ones Direct3D.
+    fs::create_dir(&include).unwrap();
+    for root in [toolkit(SNAPSHOT_VERSION), piece(&format!("windows-{SNAPSHOT_VERSION}"))] {
+        for header in root.join("include").read_dir().unwrap().map(Result::unwrap) {
+            let name = header.file_name().into_string().unwrap();
+            if !include.join(&name).exists() {
+                link_all(&root.join("include"), &include, &[&name]);
+            }
+        }
+    }
+    let built =
+        build.env("CARGO_MANIFEST_DIR", package).env("CUDA_PATH", include).features(&INTEROP_FEATURES).run();
     assert_eq!(built.values("warning"), [""; 0]);
     files(built.bindings())
 }
@@ -38,16 +55,54 @@ fn differences(fresh: &BTreeMap<PathBuf, String>) -> Vec<String> {
 #[test]
 fn has_not_drifted() {
     let fresh = generate(Build::new());
-    if std::env::var_os("UPDATE_SNAPSHOT").is_some() {
+    if std::env::var_os("CUDRV_REGENERATE").is_some_and(|value| value == "1") {
         for (name, text) in &fresh {
             write(snapshot_dir().join(name), text);
         }
     }
+    assert_eq!(differences(&fresh), [""; 0], "remake it with `make regenerate`");
+}
+
+#[test]
+fn is_what_the_libclang_wheel_generates() {
     assert_eq!(
-        differences(&fresh),
-        [""; 0],
-        "remake it: UPDATE_SNAPSHOT=1 cargo test --test raw_bindings drifted"
+        differences(&generate(Build::new().env("LIBCLANG_PATH", piece("libclang").join("lib")))),
+        [""; 0]
     );
+}
+
+/// This also shows that all of the snapshot is read back as it was written.
+#[test]
+fn supplies_all_that_a_header_lacks() {
+    let include = tempfile::tempdir().unwrap();
+    write(include.path().join("cuda.h"), "#define CUDA_VERSION 13050\n");
+    let built = Build::new().env("CUDA_PATH", include.path()).run();
+    assert_eq!(differences(&files(built.bindings())), [""; 0]);
+}
+
+#[test]
+fn rustdoc_has_notes_on_each_function() {
+    let built = Build::snapshot().run();
+    let mut rustdoc = Command::new("rustdoc");
+    rustdoc.args(["--edition=2024", "--crate-name=cudrv_sys", "-Dwarnings", "-o"]).arg(built.folder());
+    let libc = crate::harness::DEPENDANT.file("libc", "lib");
+    rustdoc.arg(format!("--extern=libc={}", libc.display())).arg(Path::new(CHECKOUT).join("src/lib.rs"));
+    stdout(rustdoc.env("CUDRV_BINDINGS", built.bindings()));
+
+    let notes =
+        ["CUDA 3.2 or later", "group__CUDA__MEM.html", "has deprecated", "32-bit API", "CUDA 12.8 or later"];
+    for (function, expected) in [
+        ("cuMemAlloc", [true, true, false, false, false]),
+        ("cuMemAlloc_v1", [false, true, false, true, false]),
+        ("cuLaunchGrid", [false, false, true, false, false]),
+        ("cuEventElapsedTime_v2", [false, false, false, false, true]),
+    ] {
+        let page = fs::read_to_string(built.folder().join(format!("cudrv_sys/fn.{function}.html"))).unwrap();
+        assert_eq!(notes.map(|note| page.contains(note)), expected, "{function}");
+    }
+    let list = fs::read_to_string(snapshot_dir().join("notes.rs")).unwrap();
+    let mut rows = list.lines().filter(|line| line.starts_with(' '));
+    assert_eq!(rows.find(|row| !row.contains("since(") || !row.contains("page(")), None);
 }
 
 #[test]
@@ -69,7 +124,7 @@ fn the_windows_loader_type_checks() {
     let library = fs::read_to_string(Path::new(CHECKOUT).join("src/raw/library.rs")).unwrap();
     let library = library.replace("cfg(unix)", "cfg(any())").replace("cfg(windows)", "cfg(all())");
     let user = "pub fn path() -> Option<std::path::PathBuf> {
-        let library = library::Library::open().ok()?;
+        let library = library::driver().ok()?;
         library.lookup(\"cuInit\").and(library.path())
     }";
     let source = write(folder.path().join("windows.rs"), format!("mod library {{\n{library}}}\n{user}"));

@@ -30,6 +30,27 @@ fn enums_print_by_name_and_match_as_patterns() {
     );
     assert_eq!(format!("{:?}", CUshared_carveout(-1)), "CU_SHAREDMEM_CARVEOUT_DEFAULT");
     assert!(matches!(CUmemorytype(1), CU_MEMORYTYPE_HOST));
+    assert!(matches!(CUmemorytype(1), CUmemorytype::CU_MEMORYTYPE_HOST));
+    assert!(matches!(CUresult(600), cudaError_enum::CUDA_ERROR_NOT_READY));
+}
+
+#[test]
+fn a_location_has_one_spelling() {
+    let mut location = CUmemLocation::new(CU_MEM_LOCATION_TYPE_DEVICE, -3);
+    // SAFETY: `new` initialises every byte.
+    assert_eq!((location.type_, unsafe { location.id() }), (CU_MEM_LOCATION_TYPE_DEVICE, -3));
+    location.set_id(5);
+    // SAFETY: as above.
+    assert_eq!(unsafe { location.id() }, 5);
+}
+
+#[test]
+fn a_function_has_a_required_version() {
+    let names = ["cuMemAlloc", "cuMemAlloc_v1", "cuEventElapsedTime_v2", "cuFuncGetParamInfo", "cuMem", ""];
+    assert_eq!(
+        names.map(loader::required_version),
+        [Some(3020), Some(2000), Some(12080), Some(12040), None, None]
+    );
 }
 
 #[test]

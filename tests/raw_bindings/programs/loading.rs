@@ -1,4 +1,4 @@
-//! Runs the scenario that its argument names, against driver.c or no driver.
+//! Runs the scenario that its argument names, against c-tests/raw/driver.c or no driver.
 
 use cudrv_sys::*;
 use std::ptr::{null_mut, without_provenance_mut as pointer};
@@ -9,7 +9,9 @@ fn main() {
         "questions" => questions(),
         #[cfg(not(linked))]
         "missing" => missing(),
+        #[cfg(not(linked))]
         "no-driver" => no_driver(),
+        #[cfg(not(linked))]
         "late-driver" => late_driver(),
         "threads" => threads(),
         "fork" => fork(),
@@ -58,16 +60,42 @@ fn missing() {
             assert_eq!(cuInit(0), CUDA_SUCCESS);
         }
     }
+    let error = unsafe { cuEventElapsedTime(null_mut(), null_mut(), null_mut()) }.result().unwrap_err();
+    let missing = loader::last_missing().unwrap();
+    assert_eq!((missing.symbol(), missing.required_version()), ("cuEventElapsedTime_v2", Some(12080)));
+    for text in [format!("{error}"), format!("{error:?}")] {
+        assert!(text.ends_with("no cuEventElapsedTime_v2, which came with CUDA 12.8"), "{text}");
+    }
+    assert_eq!(CUresult(1).result().unwrap_err().to_string(), "CUDA_ERROR_INVALID_VALUE (1)");
+    assert!(std::thread::spawn(loader::last_missing).join().unwrap().is_none());
 }
 
+#[cfg(not(linked))]
 fn no_driver() {
+    use std::ffi::{CStr, c_char};
+
     for _ in 0..2 {
         assert_eq!(unsafe { cuInit(0) }, CUDA_ERROR_SHARED_OBJECT_INIT_FAILED);
     }
     assert!(!loader::has_function("cuInit") && loader::path().is_none());
+    assert!(loader::last_missing().is_none());
     println!("{}", loader::load().unwrap_err());
+
+    let text = |get: unsafe extern "C" fn(CUresult, *mut *const c_char) -> CUresult, code| unsafe {
+        assert_eq!(get(code, null_mut()), CUDA_ERROR_INVALID_VALUE);
+        let mut text = c"stale".as_ptr();
+        (get(code, &mut text), (!text.is_null()).then(|| CStr::from_ptr(text).to_str().unwrap()))
+    };
+    assert_eq!(text(cuGetErrorName, CUresult(100)), (CUDA_SUCCESS, Some("CUDA_ERROR_NO_DEVICE")));
+    assert!(
+        matches!(text(cuGetErrorString, CUresult(2)), (CUDA_SUCCESS, Some(text)) if text.contains("memory"))
+    );
+    for get in [cuGetErrorName, cuGetErrorString] {
+        assert_eq!(text(get, CUresult(1234)), (CUDA_ERROR_INVALID_VALUE, None));
+    }
 }
 
+#[cfg(not(linked))]
 fn late_driver() {
     no_driver();
     assert!(!unsafe { libc::dlopen(c"./libcuda.so.1".as_ptr(), libc::RTLD_NOW) }.is_null());

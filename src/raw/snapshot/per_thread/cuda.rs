@@ -107,8 +107,8 @@ entry_points! {
     "cuWaitExternalSemaphoresAsync_ptsz" fn cuWaitExternalSemaphoresAsync_v1(extSemArray: *const CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, numExtSems: c_uint, stream: CUstream) -> CUresult;
 }
 per_thread_lookups! {
-    fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult);
     fn cuGetProcAddress_v1(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t);
+    fn cuGetProcAddress_v2(symbol: *const c_char, pfn: *mut *mut c_void, cudaVersion: c_int, flags: cuuint64_t, symbolStatus: *mut CUdriverProcAddressQueryResult);
 }
 pub use self::cuEventRecord_v1 as cuEventRecord;
 pub use self::cuEventRecordWithFlags_v1 as cuEventRecordWithFlags;

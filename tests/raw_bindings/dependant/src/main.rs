@@ -11,4 +11,5 @@ fn main() {
     assert_eq!(SECOND_CUDA_VERSION, CUDA_VERSION);
     println!("{}", job.status);
     println!("{}\n{}\n{}", env!("SEEN_CUDA_INCLUDE"), env!("SEEN_CUDA_VERSION"), env!("SEEN_INCLUDE"));
+    println!("{}\n{}", env!("SEEN_CUDA_ROOT"), env!("SEEN_CUDA_LIB"));
 }
