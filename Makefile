@@ -17,6 +17,7 @@ include scripts/make/programs.mk
 include $(wildcard c-tests/tests.mk c-tests/*/tests.mk benches/*/bench.mk)
 
 include scripts/make/run.mk
+include scripts/make/cross.mk
 
 all: $(LIBRARIES) $(COMMAND) $(TREE_PREFIX)
 
@@ -30,6 +31,7 @@ make test-c           the C test programs alone
 make test-sanitizers  the C tests under ASan and UBSan
 make test-valgrind    the C tests under Valgrind
 make test-release     those two, the ABI baseline, each feature, the docs and the package
+make test-cross       the tests for aarch64 under qemu, and for Windows under wine
 make regenerate       make the generated headers, bindings and ABI baseline again
 make abi-baseline     add new exports to the ABI baseline
 make lint             check the format of all sources and lint them; make format fixes the first

@@ -10,8 +10,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include "support/posix_on_windows.h"
+#else
+#include <dlfcn.h>
+#include <sys/wait.h>
+#endif
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -22,6 +27,10 @@ static FILE *verdicts;
 static inline void print_verdict(const char *verdict, const char *name, const char *why)
 {
     FILE *const stream = verdicts ? verdicts : stdout;
+#ifdef _WIN32
+    if (getenv("CUDRV_TEST_CHILD"))
+        return;
+#endif
     fprintf(stream, "%s %s%s%s\n", verdict, name, why ? ": " : "", why ? why : "");
     fflush(stream);
 }
@@ -53,6 +62,26 @@ static inline int in_setting(const char *name)
     (in_setting("mock") ? skip(name, "the mock driver runs no kernel") : (void)EXPECT(name, condition))
 
 /* Runs `body` in a process of its own, for what a process does not recover from. */
+#ifdef _WIN32
+/* With no fork, the child runs the program again, in silence until it comes to this call. */
+static inline void in_child(const char *name, void (*body)(void))
+{
+    const char *wanted = getenv("CUDRV_TEST_CHILD");
+    fflush(stdout);
+    if (!wanted) {
+        setenv("CUDRV_TEST_CHILD", name, 1);
+        const intptr_t status = _spawnl(_P_WAIT, __argv[0], "child", NULL);
+        unsetenv("CUDRV_TEST_CHILD");
+        if (status != 0)
+            report(name, 0, "its process did not end well");
+    } else if (!strcmp(wanted, name)) {
+        unsetenv("CUDRV_TEST_CHILD");
+        failures = 0;
+        body();
+        _exit(failures != 0);
+    }
+}
+#else
 static inline void in_child(const char *name, void (*body)(void))
 {
     int status = 1;
@@ -68,6 +97,7 @@ static inline void in_child(const char *name, void (*body)(void))
     if (status != 0)
         report(name, 0, "its process did not end well");
 }
+#endif
 
 /* A whole file and a NUL, from malloc. */
 static inline char *read_file(const char *path, size_t *size)

@@ -40,6 +40,8 @@ host_compiler = $(if $(filter %.cpp,$1),$(CXX) -std=c++11 $(CXXFLAGS),$(CC) -std
 host_program = $(eval $(host_program_rules))
 define host_program_rules
 HOST_PROGRAMS += $1
+$1_sources := $2
+$1_flags := $3
 $(OUT)/sanitized/$1: private INSTRUMENT := $(SANITIZERS)
 $(BIN)/$1 $(OUT)/sanitized/$1: $(call source_inputs,$2) $(HEADERS) c-tests/driver_checks.h | $(call linked_libraries,$3)
 	$$(BEGIN)

@@ -9,9 +9,9 @@ $(NO_DRIVER): c-tests/support/hide-driver.c
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -shared -fPIC -o $@ $<
 
-# $(call checks,SETTING,FOLDER,NAMES): the entries for those of NAMES that ONLY picks.
+# $(call checks,SETTING,DIRECTORY,NAMES): the entries for those of NAMES that ONLY picks.
 checks = $(addprefix $1:$2,$(filter $(or $(ONLY),%),$3))
-# $(call instrumented,SETTING PREFIX,FOLDER): the C and C++ tests that need no GPU.
+# $(call instrumented,SETTING PREFIX,DIRECTORY): the C and C++ tests that need no GPU.
 instrumented = $(call checks,$1no-driver,$2,$(filter $(HOST_PROGRAMS),$(NO_DRIVER_TESTS))) \
     $(call checks,$1mock,$2,$(filter $(HOST_PROGRAMS),$(MOCK_TESTS)))
 # $(call inputs,ENTRIES): what must be built before they run.
@@ -23,6 +23,10 @@ demo_checks_without_gpu := $(call checks,host,bin/,$(DEMOS_WITHOUT_GPU))
 gpu_checks := $(call checks,gpu,bin/,$(GPU_TESTS))
 c_checks := $(call checks,no-driver,bin/,$(NO_DRIVER_TESTS)) $(call checks,mock,bin/,$(MOCK_TESTS)) \
     $(gpu_checks)
+ifdef CROSS
+# nvcc links for this machine only, and an emulator has no GPU.
+c_checks := $(call instrumented,,bin/)
+endif
 test_checks := $(call checks,script,,scripts/rust-tests $(TEST_SCRIPTS)) $(c_checks)
 sanitizer_checks := $(call instrumented,,sanitized/)
 valgrind_checks := $(call instrumented,valgrind+,bin/)
@@ -32,8 +36,8 @@ gpu_benches := $(call checks,gpu,bin/,$(GPU_BENCHES))
 benches := $(call checks,script,,$(BENCH_SCRIPTS)) $(call checks,host,bin/,$(HOST_BENCHES)) $(gpu_benches)
 
 SCRIPT := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL PROFILE=$(PROFILE) CUDRV_OUT=$(abspath $(OUT)) \
-    CUDA_INCLUDE=$(CUDA_INCLUDE)
-RUN := $(SCRIPT) scripts/run-checks $(if $(V),--verbose)
+    CUDA_INCLUDE=$(CUDA_INCLUDE) $(if $(CROSS),CUDRV_EMULATOR=$(call quote,$(EMULATOR)))
+RUN := $(SCRIPT) scripts/run-checks $(if $(V),--verbose) $(RUN_OPTIONS)
 
 demo: $(call inputs,$(demo_checks) $(demo_checks_without_gpu)) all
 	$(Q)$(RUN) --verbose $$($(BIN)/gpu-probe >/dev/null && echo $(demo_checks) || echo $(demo_checks_without_gpu))
