@@ -1,8 +1,5 @@
 //! `cudrv doctor`.
 
-#[path = "../../../build/toolkit.rs"]
-mod toolkit;
-
 use std::path::Path;
 use std::process::Command;
 
@@ -10,7 +7,7 @@ use cudrv_sys::__internal::driver::{self, Device};
 use cudrv_sys::__internal::error::{Error, printable, printable_path};
 use cudrv_sys::__internal::image::CudaVersion;
 
-use crate::{Outcome, diagnosis};
+use crate::{Outcome, diagnosis, toolkit};
 
 /// The oldest driver that the library supports.
 const OLDEST_DRIVER: CudaVersion = CudaVersion::new(11, 8);

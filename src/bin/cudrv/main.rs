@@ -5,7 +5,11 @@
 mod doctor;
 mod explain;
 mod inspect;
+#[cfg(unix)]
+mod port;
 mod report;
+#[path = "../../../build/toolkit.rs"]
+mod toolkit;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -27,6 +31,9 @@ enum Command {
     Inspect(inspect::Options),
     /// Check this machine's driver, devices and toolkit
     Doctor,
+    /// Build an old CUDA project by its own build files
+    #[cfg(unix)]
+    Port(port::Options),
 }
 
 /// What a subcommand found. Only `main` prints, so that write errors are met in one place.
@@ -46,6 +53,8 @@ fn main() -> ExitCode {
         Command::Explain(options) => explain::run(&options),
         Command::Inspect(options) => inspect::run(&options),
         Command::Doctor => doctor::run(),
+        #[cfg(unix)]
+        Command::Port(options) => return port::run(&options),
     };
     let mut stdout = io::stdout();
     match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
