@@ -665,7 +665,8 @@ CUresult cudrv_params_apply(struct cudrv_params *params, CUfunction function);
 
 #include "cudrv/check.h"
 #include "cudrv/symbol.h"
-#if defined(__cplusplus) && __cplusplus >= 201103L
+/* MSVC gives __cplusplus the value of C++98, whatever the standard. */
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
 #include "cudrv/launch.hpp"
 #endif
 #ifdef CUDRV_CHECKED

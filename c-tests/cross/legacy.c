@@ -14,6 +14,9 @@ int main(void)
 {
     const char *arguments[] = {"legacy", "--size=5"};
     int size = 0, refused = 0;
+    CUDRV_SYMBOL_TYPE(cuInit) init = NULL;
+    if (CUDRV_SYMBOL_GET(cuInit, &init) != CUDA_ERROR_SHARED_OBJECT_INIT_FAILED)
+        return 2;
     CUT_SAFE_CALL(cutGetCmdLineArgumenti(2, arguments, "size", &size));
     cutEndThread(cutStartThread((CUT_THREADROUTINE)work, &refused));
     return !refused || shrRoundUp(4, size) != 8 || shrLogEx(LOGCONSOLE, 0, "size %d\n", size) != 0;

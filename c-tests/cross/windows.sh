@@ -37,9 +37,9 @@ project() {
     cmake --build "$1"
     cd "$1"
     for program in {core,paths,legacy}{,_static}; do
-        [[ $program != *_static ]] || expect_no_part "$(names_in --coff-imports $program.exe)" cudrv
+        [[ $program != *_static ]] || expect_no_part "$(names_in --coff-imports "$program.exe")" cudrv
         cp "$CUDRV_OUT/kernels/rgba.ptx" .
-        wine $program.exe
+        wine "$program.exe"
     done
 }
 

@@ -6,8 +6,15 @@
 extern "C" {
 #endif
 
+/* On Windows, define CUDRV_STATIC to link the static library. The CMake target does. */
+#if defined(_WIN32) && !defined(CUDRV_STATIC)
+#define CUDRV_IMPORTED_ __declspec(dllimport)
+#else
+#define CUDRV_IMPORTED_
+#endif
+
 /* Failures so far. A check reads it before its call, and so never shows an older call's cause. */
-extern volatile unsigned cudrv_failure_count;
+extern CUDRV_IMPORTED_ volatile unsigned cudrv_failure_count;
 
 #ifdef __cplusplus
 }

@@ -17,6 +17,9 @@
 
 #ifdef __cplusplus
 #define CUDRV_TYPED_(function, pointer) (true ? (pointer) : static_cast<CUDRV_SYMBOL_TYPE(function) *>(0))
+#elif !defined(__GNUC__)
+/* The compiler warns of the wrong function pointer in this assignment, which is never made. */
+#define CUDRV_TYPED_(function, pointer) ((void)sizeof(*(pointer) = &function), (pointer))
 #else
 /* C would only warn of the wrong function pointer, so a mismatch is made a negative width. */
 #define CUDRV_MATCHES_(function, pointer)                                                                    \
