@@ -34,7 +34,11 @@ const HEADERS: &[Header] = &[
         "src/cutil/exports/shr/mod.rs",
         "#include <stdbool.h>\n#include <stddef.h>\n",
     ),
-    Header::cutil("cutil/cudrv_thread_functions.h", "src/cutil/exports/threads.rs", "#include <pthread.h>\n"),
+    Header::cutil(
+        "cutil/cudrv_thread_functions.h",
+        "src/cutil/exports/threads.rs",
+        include_str!("thread_types.h"),
+    ),
     Header::cutil("cutil/cudrv_cores_functions.h", "src/cutil/exports/cores.rs", ""),
 ];
 

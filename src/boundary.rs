@@ -85,17 +85,41 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
 ///
 /// # Safety
 /// As for [`text`].
-pub(crate) unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<&'a Path> {
+pub(crate) unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<std::borrow::Cow<'a, Path>> {
     // SAFETY: the caller's contract.
-    let name_text = unsafe { text(pointer, name) }?;
-    #[cfg(unix)]
-    let file: &std::ffi::OsStr = std::os::unix::ffi::OsStrExt::from_bytes(name_text.to_bytes());
-    #[cfg(not(unix))]
-    let file = name_text.to_str().map_err(|_| {
-        let cause = format!("the argument `{name}` is not UTF-8");
-        Error::new(CUDA_ERROR_INVALID_VALUE, cause, "pass the name as UTF-8")
-    })?;
-    Ok(Path::new(file))
+    unsafe { text(pointer, name) }.map(|name| path_from_c(name.to_bytes()))
+}
+
+/// The path that a C string's bytes name.
+#[cfg(unix)]
+pub(crate) fn path_from_c(name: &[u8]) -> std::borrow::Cow<'_, Path> {
+    Path::new::<std::ffi::OsStr>(std::os::unix::ffi::OsStrExt::from_bytes(name)).into()
+}
+
+/// The path that a C string's bytes name: in UTF-8 if they can be, or else in the ANSI code page, as `argv` is.
+#[cfg(windows)]
+pub(crate) fn path_from_c(name: &[u8]) -> std::borrow::Cow<'_, Path> {
+    use std::os::windows::ffi::OsStringExt;
+    const ANSI_CODE_PAGE: u32 = 0;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn MultiByteToWideChar(
+            page: u32,
+            flags: u32,
+            from: *const u8,
+            len: i32,
+            to: *mut u16,
+            room: i32,
+        ) -> i32;
+    }
+    if let Ok(name) = str::from_utf8(name) {
+        return Path::new(name).into();
+    }
+    let mut wide = vec![0; name.len()];
+    let len = name.len().try_into().unwrap_or(0);
+    // SAFETY: both buffers have `len` elements or more.
+    let len = unsafe { MultiByteToWideChar(ANSI_CODE_PAGE, 0, name.as_ptr(), len, wide.as_mut_ptr(), len) };
+    std::path::PathBuf::from(std::ffi::OsString::from_wide(&wide[..len as usize])).into()
 }
 
 /// An array of `count` elements. With a count of 0 the pointer is not looked at.

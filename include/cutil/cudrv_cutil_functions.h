@@ -24,28 +24,43 @@ extern "C" {
 
 /**
  * The same as `free`. Every array and string that these functions make is from `malloc`.
+ *
+ * # Safety
+ * `ptr` is NULL, or from `malloc` and not yet freed.
  */
 void cutFree(void *ptr);
 
 /**
  * The path of a file in `data/`, or in `../../../src/PROGRAM/data/` as seen from the program, as a
  * new string; NULL if it is in neither. `executablePath` is `argv[0]` or NULL.
+ *
+ * # Safety
+ * `filename` is a string, and `executablePath` a string or NULL.
  */
 char *cutFindFilePath(const char *filename, const char *executablePath);
 
 /**
- * Looks for a file in the whole tree of the nearest folder called `startDir` at or above the
+ * Looks for a file in the whole tree of the nearest directory called `startDir` at or above the
  * working directory. `outputPath` has 100 bytes or more, and gets a relative path.
+ *
+ * # Safety
+ * `outputPath` has room for 100 bytes. `startDir` and `name` are strings.
  */
 enum CUTBoolean cutFindFile(char *outputPath, const char *startDir, const char *name);
 
 /**
- * As `cutFindFile`, for a folder.
+ * As `cutFindFile`, for a directory.
+ *
+ * # Safety
+ * `outputPath` has room for 100 bytes. `startDir` and `name` are strings.
  */
 enum CUTBoolean cutFindDir(char *outputPath, const char *startDir, const char *name);
 
 /**
  * Whether `val` is not 0. If it is, names the file and the line on stderr.
+ *
+ * # Safety
+ * `file` is a string.
  */
 enum CUTBoolean cutCheckCondition(int val, const char *file, int line);
 
@@ -66,27 +81,42 @@ void cutCheckBankAccess(unsigned int tidx,
 
 /**
  * Whether two arrays of floats are equal. NaN and infinity equal nothing.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutComparef(const float *reference, const float *data, unsigned int len);
 
 /**
  * Whether two arrays of ints are equal.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutComparei(const int *reference, const int *data, unsigned int len);
 
 /**
  * Whether two arrays of bytes are equal.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareub(const unsigned char *reference, const unsigned char *data, unsigned int len);
 
 /**
  * Whether all floats differ by at most `epsilon`.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutComparefe(const float *reference, const float *data, unsigned int len, float epsilon);
 
 /**
  * Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
  * fraction `threshold`; if that is 0, whether there is none. Prints their number.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutComparefet(const float *reference,
                               const float *data,
@@ -96,6 +126,9 @@ enum CUTBoolean cutComparefet(const float *reference,
 
 /**
  * As `cutComparefet`, for bytes.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareubt(const unsigned char *reference,
                               const unsigned char *data,
@@ -105,6 +138,9 @@ enum CUTBoolean cutCompareubt(const unsigned char *reference,
 
 /**
  * As `cutCompareubt`, with a threshold of 0.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareube(const unsigned char *reference,
                               const unsigned char *data,
@@ -113,6 +149,9 @@ enum CUTBoolean cutCompareube(const unsigned char *reference,
 
 /**
  * As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareuit(const unsigned int *reference,
                               const unsigned int *data,
@@ -123,11 +162,17 @@ enum CUTBoolean cutCompareuit(const unsigned int *reference,
 /**
  * Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
  * squared norm is under 1e-7 fails.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareL2fe(const float *reference, const float *data, unsigned int len, float epsilon);
 
 /**
  * As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
  */
 enum CUTBoolean cutComparePPM(const char *src_file,
                               const char *ref_file,
@@ -138,36 +183,57 @@ enum CUTBoolean cutComparePPM(const char *src_file,
 /**
  * Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
  * Otherwise that buffer is filled, and `*len` must be the number of values in the file.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFilef(const char *filename, float **data, unsigned int *len, bool verbose);
 
 /**
  * As `cutReadFilef`, for doubles.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFiled(const char *filename, double **data, unsigned int *len, bool verbose);
 
 /**
  * As `cutReadFilef`, for ints.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFilei(const char *filename, int **data, unsigned int *len, bool verbose);
 
 /**
  * As `cutReadFilef`, for unsigned ints.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFileui(const char *filename, unsigned int **data, unsigned int *len, bool verbose);
 
 /**
  * As `cutReadFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFileb(const char *filename, char **data, unsigned int *len, bool verbose);
 
 /**
  * As `cutReadFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum CUTBoolean cutReadFileub(const char *filename, unsigned char **data, unsigned int *len, bool verbose);
 
 /**
  * Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFilef(const char *filename,
                               const float *data,
@@ -177,6 +243,9 @@ enum CUTBoolean cutWriteFilef(const char *filename,
 
 /**
  * As `cutWriteFilef`, for doubles.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFiled(const char *filename,
                               const double *data,
@@ -186,11 +255,17 @@ enum CUTBoolean cutWriteFiled(const char *filename,
 
 /**
  * As `cutWriteFilef`, for ints.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFilei(const char *filename, const int *data, unsigned int len, bool verbose);
 
 /**
  * As `cutWriteFilef`, for unsigned ints.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFileui(const char *filename,
                                const unsigned int *data,
@@ -199,11 +274,17 @@ enum CUTBoolean cutWriteFileui(const char *filename,
 
 /**
  * As `cutWriteFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFileb(const char *filename, const char *data, unsigned int len, bool verbose);
 
 /**
  * As `cutWriteFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum CUTBoolean cutWriteFileub(const char *filename,
                                const unsigned char *data,
@@ -213,88 +294,139 @@ enum CUTBoolean cutWriteFileub(const char *filename,
 /**
  * Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
  * and `*w` and `*h` must be the image's size.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
  */
 enum CUTBoolean cutLoadPGMub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
 
 /**
  * As `cutLoadPGMub`, for a colour image: three bytes a pixel.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
  */
 enum CUTBoolean cutLoadPPMub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
 
 /**
  * Loads a colour image as four bytes a pixel, the last one 0. `*data` always gets a new array.
+ *
+ * # Safety
+ * `file` is a string. `data`, `w` and `h` can be written.
  */
 enum CUTBoolean cutLoadPPM4ub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
 
 /**
  * Loads a grey image as floats from 0 to 1. If `*data` is NULL, it gets a new array. Otherwise
  * that buffer is filled, and must be large enough.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
  */
 enum CUTBoolean cutLoadPGMf(const char *file, float **data, unsigned int *w, unsigned int *h);
 
 /**
  * As `cutLoadPGMf`, for unsigned ints from 0 to 255.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
  */
 enum CUTBoolean cutLoadPGMi(const char *file, unsigned int **data, unsigned int *w, unsigned int *h);
 
 /**
  * As `cutLoadPGMf`, for unsigned shorts from 0 to 255.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
  */
 enum CUTBoolean cutLoadPGMs(const char *file, unsigned short **data, unsigned int *w, unsigned int *h);
 
 /**
  * Saves a grey image as a binary PGM file.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePGMub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
 
 /**
  * Saves three bytes a pixel as a binary PPM file.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePPMub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
 
 /**
  * Saves four bytes a pixel as a binary PPM file, without the last of them.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePPM4ub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
 
 /**
  * As `cutSavePGMub`, from floats from 0 to 1: each is multiplied by 255 and truncated.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePGMf(const char *file, float *data, unsigned int w, unsigned int h);
 
 /**
  * As `cutSavePGMub`, from the low byte of each unsigned int.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePGMi(const char *file, unsigned int *data, unsigned int w, unsigned int h);
 
 /**
  * As `cutSavePGMub`, from the low byte of each unsigned short.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePGMs(const char *file, unsigned short *data, unsigned int w, unsigned int h);
 
 /**
  * Whether the command line has `-name` or `--name`, with or without `=value`.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string.
  */
 enum CUTBoolean cutCheckCmdLineFlag(int argc, const char **argv, const char *name);
 
 /**
  * Gets the int of the last `-name=value`. If there is none, `*val` keeps its value.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum CUTBoolean cutGetCmdLineArgumenti(int argc, const char **argv, const char *name, int *val);
 
 /**
  * As `cutGetCmdLineArgumenti`, for a float.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum CUTBoolean cutGetCmdLineArgumentf(int argc, const char **argv, const char *name, float *val);
 
 /**
  * Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum CUTBoolean cutGetCmdLineArgumentstr(int argc, const char **argv, const char *name, char **val);
 
 /**
  * Gets the items of the last `-name=a,b,c`, as one new block of `*len` strings, each directly
  * after the NUL of the one before.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` and `len` can be written.
  */
 enum CUTBoolean cutGetCmdLineArgumentListstr(int argc,
                                              const char **argv,
@@ -304,6 +436,9 @@ enum CUTBoolean cutGetCmdLineArgumentListstr(int argc,
 
 /**
  * Makes a stopped timer, which any thread may use. Handles count up from 1.
+ *
+ * # Safety
+ * `name` can be written.
  */
 enum CUTBoolean cutCreateTimer(unsigned int *name);
 

@@ -59,17 +59,26 @@ extern "C" {
 
 /**
  * The same as `free`. Every array and string that these functions make is from `malloc`.
+ *
+ * # Safety
+ * `ptr` is NULL, or from `malloc` and not yet freed.
  */
 void shrFree(void *ptr);
 
 /**
  * The path of a file in the working directory, in `data/`, or where the SDK's tree would have it,
  * as a new string; NULL if there is none. `executablePath` is `argv[0]` or NULL.
+ *
+ * # Safety
+ * `filename` is a string, and `executablePath` a string or NULL.
  */
 char *shrFindFilePath(const char *filename, const char *executablePath);
 
 /**
  * The first `size` bytes of a file, as a new array; NULL if it does not have that many.
+ *
+ * # Safety
+ * `filename` is a string.
  */
 unsigned char *shrLoadRawFile(const char *filename, size_t size);
 
@@ -87,37 +96,58 @@ size_t shrRoundUp(int group_size, int global_size);
 
 /**
  * Fills an array with `rand()`, scaled to the range from 0 to 1.
+ *
+ * # Safety
+ * `data` has room for `size` elements.
  */
 void shrFillArray(float *data, int size);
 
 /**
  * The number of places at which two arrays differ by more than 1e-5 or hold NaN; -1 on failure.
+ *
+ * # Safety
+ * `first` and `second` have `size` elements.
  */
 int shrDiffArray(const float *first, const float *second, int size);
 
 /**
  * Whether two arrays of floats are equal. NaN and infinity equal nothing.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrComparef(const float *reference, const float *data, unsigned int len);
 
 /**
  * Whether two arrays of ints are equal.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrComparei(const int *reference, const int *data, unsigned int len);
 
 /**
  * Whether two arrays of bytes are equal.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareub(const unsigned char *reference, const unsigned char *data, unsigned int len);
 
 /**
  * Whether all floats differ by at most `epsilon`.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrComparefe(const float *reference, const float *data, unsigned int len, float epsilon);
 
 /**
  * Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
  * fraction `threshold`; if that is 0, whether there is none. Prints their number.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrComparefet(const float *reference,
                            const float *data,
@@ -127,6 +157,9 @@ enum shrBOOL shrComparefet(const float *reference,
 
 /**
  * As `shrComparefet`, for bytes.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareubt(const unsigned char *reference,
                            const unsigned char *data,
@@ -136,6 +169,9 @@ enum shrBOOL shrCompareubt(const unsigned char *reference,
 
 /**
  * As `shrCompareubt`, with a threshold of 0.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareube(const unsigned char *reference,
                            const unsigned char *data,
@@ -144,6 +180,9 @@ enum shrBOOL shrCompareube(const unsigned char *reference,
 
 /**
  * As `shrComparefet`, for unsigned ints.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareuit(const unsigned int *reference,
                            const unsigned int *data,
@@ -154,52 +193,82 @@ enum shrBOOL shrCompareuit(const unsigned int *reference,
 /**
  * Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
  * squared norm is under 1e-7 fails.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareL2fe(const float *reference, const float *data, unsigned int len, float epsilon);
 
 /**
  * As `shrCompareubt`, for two image files of one size, at four bytes a pixel.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
  */
 enum shrBOOL shrComparePPM(const char *src_file, const char *ref_file, float epsilon, float threshold);
 
 /**
  * As `shrCompareubt`, for two grey image files of one size.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
  */
 enum shrBOOL shrComparePGM(const char *src_file, const char *ref_file, float epsilon, float threshold);
 
 /**
  * Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
  * Otherwise that buffer is filled, and `*len` must be the number of values in the file.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFilef(const char *filename, float **data, unsigned int *len, bool verbose);
 
 /**
  * As `shrReadFilef`, for doubles.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFiled(const char *filename, double **data, unsigned int *len, bool verbose);
 
 /**
  * As `shrReadFilef`, for ints.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFilei(const char *filename, int **data, unsigned int *len, bool verbose);
 
 /**
  * As `shrReadFilef`, for unsigned ints.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFileui(const char *filename, unsigned int **data, unsigned int *len, bool verbose);
 
 /**
  * As `shrReadFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFileb(const char *filename, char **data, unsigned int *len, bool verbose);
 
 /**
  * As `shrReadFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string. `*data` is NULL, or has room for `*len` values.
  */
 enum shrBOOL shrReadFileub(const char *filename, unsigned char **data, unsigned int *len, bool verbose);
 
 /**
  * Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFilef(const char *filename,
                            const float *data,
@@ -209,6 +278,9 @@ enum shrBOOL shrWriteFilef(const char *filename,
 
 /**
  * As `shrWriteFilef`, for doubles.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFiled(const char *filename,
                            const double *data,
@@ -218,43 +290,67 @@ enum shrBOOL shrWriteFiled(const char *filename,
 
 /**
  * As `shrWriteFilef`, for ints.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFilei(const char *filename, const int *data, unsigned int len, bool verbose);
 
 /**
  * As `shrWriteFilef`, for unsigned ints.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFileui(const char *filename, const unsigned int *data, unsigned int len, bool verbose);
 
 /**
  * As `shrWriteFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFileb(const char *filename, const char *data, unsigned int len, bool verbose);
 
 /**
  * As `shrWriteFilef`, for single characters.
+ *
+ * # Safety
+ * `filename` is a string, and `data` has `len` elements.
  */
 enum shrBOOL shrWriteFileub(const char *filename, const unsigned char *data, unsigned int len, bool verbose);
 
 /**
  * Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
  * and `*w` and `*h` must be the image's size.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
  */
 enum shrBOOL shrLoadPGMub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
 
 /**
  * Loads a colour image as four bytes a pixel, the last one 0. If `*data` is NULL, it gets a new
  * array. Otherwise that buffer is filled, and must be large enough.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
  */
 enum shrBOOL shrLoadPPM4ub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
 
 /**
  * Saves a grey image as a binary PGM file.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum shrBOOL shrSavePGMub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
 
 /**
  * Saves four bytes a pixel as a binary PPM file, without the last of them.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum shrBOOL shrSavePPM4ub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
 
@@ -270,42 +366,66 @@ extern int shrLogEx(int mode, int error_number, const char *format, ...);
 
 /**
  * Names the log file in place of SdkConsoleLog.txt. One that is open stays in use until it is closed.
+ *
+ * # Safety
+ * `name` is a string.
  */
 void shrSetLogFileName(const char *name);
 
 /**
  * Logs each element on a line, as `index: value` with three decimals.
+ *
+ * # Safety
+ * `data` has `size` elements.
  */
 void shrPrintArray(float *data, int size);
 
 /**
  * Whether the command line has `-name` or `--name`, with or without `=value`.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string.
  */
 enum shrBOOL shrCheckCmdLineFlag(int argc, const char **argv, const char *name);
 
 /**
  * Gets the int of the last `-name=value`. If there is none, `*val` keeps its value.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumenti(int argc, const char **argv, const char *name, int *val);
 
 /**
  * As `shrGetCmdLineArgumenti`, for an unsigned int.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumentu(int argc, const char **argv, const char *name, unsigned int *val);
 
 /**
  * As `shrGetCmdLineArgumenti`, for a float.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumentf(int argc, const char **argv, const char *name, float *val);
 
 /**
  * Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumentstr(int argc, const char **argv, const char *name, char **val);
 
 /**
  * Gets the items of the last `-name=a,b,c`, as one new block of `*len` strings, each directly
  * after the NUL of the one before.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` and `len` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumentListstr(int argc,
                                           const char **argv,

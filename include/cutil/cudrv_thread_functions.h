@@ -2,17 +2,16 @@
 #ifndef CUDRV_THREAD_FUNCTIONS_H
 #define CUDRV_THREAD_FUNCTIONS_H
 
+/* CUTThread is a thread, or 0 for none. CUT_THREADROUTINE is what a thread runs. */
+#ifdef _WIN32
+#include <windows.h>
+typedef HANDLE CUTThread;
+typedef unsigned(WINAPI *CUT_THREADROUTINE)(void *);
+#else
 #include <pthread.h>
-
-/**
- * A POSIX thread. 0 is none.
- */
 typedef pthread_t CUTThread;
-
-/**
- * What a thread runs.
- */
-typedef void *(*CUT_THREADROUTINE)(void*);
+typedef void *(*CUT_THREADROUTINE)(void *);
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,21 +19,34 @@ extern "C" {
 
 /**
  * Runs `routine(data)` in a new thread, and gives that thread, or 0 on failure.
+ *
+ * # Safety
+ * Another thread may call `routine` with `data`.
  */
 CUTThread cutStartThread(CUT_THREADROUTINE routine, void *data);
 
 /**
- * Waits for a thread to end. Once that is done, no function may be given the thread again.
+ * Waits for a thread to end.
+ *
+ * # Safety
+ * `thread` is from `cutStartThread`, and nothing has waited for it yet.
  */
 void cutEndThread(CUTThread thread);
 
 /**
- * Asks a thread to end, with `pthread_cancel`, and does not wait for it.
+ * Ends a thread early. On Linux this is `pthread_cancel`, and does not wait. On Windows it is
+ * `TerminateThread`, and closes the handle.
+ *
+ * # Safety
+ * `thread` is from `cutStartThread`, and nothing has waited for it yet.
  */
 void cutDestroyThread(CUTThread thread);
 
 /**
  * As `cutEndThread`, for `num` threads.
+ *
+ * # Safety
+ * `threads` has `num` elements, each as `cutEndThread` requires.
  */
 void cutWaitForThreads(const CUTThread *threads, int num);
 

@@ -81,7 +81,7 @@ pub unsafe extern "C" fn cudrv_image_open(image: *mut *mut cudrv_image, path: *c
     export(|| {
         // SAFETY: the header's contract.
         let (image, path) = unsafe { (output(image, "image")?, boundary::path(path, "path")?) };
-        let (bytes, label) = (image::read_file(path)?, printable_path(path));
+        let (bytes, label) = (image::read_file(&path)?, printable_path(&path));
         Image::parse_file(&bytes, &label)?;
         image.write(cudrv_image::boxed(bytes, label));
         Ok(())

@@ -40,7 +40,7 @@ pub unsafe extern "C" fn cudrv_module_load_jit(
     export(|| unsafe {
         let jit = &mut in_out(jit, "jit")?.0;
         jit.clear_log();
-        output(module, "module")?.write(module::load_file(boundary::path(path, "path")?, jit)?);
+        output(module, "module")?.write(module::load_file(&boundary::path(path, "path")?, jit)?);
         Ok(())
     })
 }

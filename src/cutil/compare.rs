@@ -1,6 +1,6 @@
 //! Comparing a result with its reference.
 
-use super::invalid;
+use super::errors::invalid;
 use crate::helpers::error::Result;
 
 /// A value whose distance from another can be measured.

@@ -1,7 +1,7 @@
 //! Command-line options: `-name`, `--name`, `-name=value` and `--name=value`.
 
 use super::data::Number;
-use super::{invalid, quoted};
+use super::errors::{invalid, quoted};
 use crate::helpers::error::{Result, printable};
 
 /// An option that the command line holds.
@@ -26,12 +26,12 @@ impl<'a> Given<'a> {
         self.value.unwrap_or(b"FLAG")
     }
 
-    /// The value's comma-separated items; `None` for a bare flag.
-    pub fn list(&self) -> Option<Vec<&'a [u8]>> {
-        Some(match self.value? {
-            b"" => Vec::new(),
-            value => value.split(|&byte| byte == b',').collect(),
-        })
+    /// The number of the value's comma-separated items, and their bytes with a NUL between each two.
+    /// `None` for a bare flag.
+    pub fn list(&self) -> Option<(usize, impl ExactSizeIterator<Item = u8> + use<'a>)> {
+        let value = self.value?;
+        let items = if value.is_empty() { 0 } else { value.split(|&byte| byte == b',').count() };
+        Some((items, value.iter().map(|&byte| if byte == b',' { 0 } else { byte })))
     }
 
     /// The value as a number, which must fill it; `None` for a bare flag. An empty value is 0.

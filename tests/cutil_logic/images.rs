@@ -19,7 +19,7 @@ const HEADERS: [&[u8]; 10] = [
     b"\nP5#\n2 2\n15\n",
     b"P5\n2 2\n255 \t\n",
     b"P5\n2 2\n255 # maxval\r\n",
-    b"P5\n2 2\n255\n\n",
+    b"P5\x0b2\x0c2\n255#\n",
     b"P5\n2 2\n255\n# pixels\n",
 ];
 
@@ -27,9 +27,7 @@ const HEADERS: [&[u8]; 10] = [
 fn pixels_that_look_like_header_stay_pixels() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..2_000 {
-        let mut pixels = [(); 4].map(|()| *rng.choice(b"\n\r #5\0").unwrap());
-        // Were it whitespace, an empty line before the pixels would be the same bytes as one after.
-        pixels[3] = b'x';
+        let pixels = [(); 4].map(|()| *rng.choice(b"\n\r #5\0").unwrap());
         for header in HEADERS {
             let image = parse(&[header, &pixels]).unwrap();
             assert_eq!((image.width, image.height, &image.samples[..]), (2, 2, &pixels[..]), "{header:?}");
@@ -43,10 +41,24 @@ fn what_follows_the_pixels_is_ignored() {
         for pixels in [b"abcd", b"\n #\n"] {
             assert_eq!(parse(&[HEADERS[0], pixels, tail]).unwrap().samples, pixels, "{tail:?}");
         }
-        for header in &HEADERS[..8] {
+        for header in &HEADERS[..9] {
             assert_eq!(parse(&[header, b"abcd", tail]).unwrap().samples, b"abcd", "{header:?} {tail:?}");
         }
     }
+}
+
+#[test]
+fn a_first_pixel_of_ten_is_a_pixel() {
+    let headers = ["P5\n2 2\n255\n", "P5 2 2 255 ", "P5 2 2 255\n", "P5\r2 2\r255\r", "P5\r\n2 2\r\n255\r\n"];
+    for tail in ["", "\n", "\0", "\r\n", "\0\0\0", "P5\n2 2\n255\nabcd"] {
+        for header in headers {
+            let image = parse(&[header.as_bytes(), b"\n123", tail.as_bytes()]);
+            assert_eq!(image.unwrap().samples, b"\n123", "{header:?} {tail:?}");
+        }
+    }
+    assert_eq!(parse(&[HEADERS[0], b"\n123x"]).unwrap().samples, b"\n123");
+    assert_eq!(parse(&[b"P5\n2 2\n255\r\n123"]).unwrap().samples, b"\n123");
+    assert_eq!(parse(&[b"P5\n2 2\n255 \n123P5\n1 1\n255\nz"]).unwrap().samples, b"\n123");
 }
 
 #[test]

@@ -1,9 +1,10 @@
-//! The logic behind libcudrv-cutil. Its C surface is tested in `cutil_exports/`.
+//! The logic behind libcudrv-cutil. Its C surface is tested in `c-tests/cutil/exports`.
 
 mod compare;
 mod images;
 mod numbers;
 mod options;
+mod tables;
 mod text;
 mod timers;
 
@@ -19,6 +20,18 @@ fn numbers<T: Number>(text: impl Read) -> Result<Vec<T>> {
         Ok(())
     })?;
     Ok(values)
+}
+
+fn floats(text: impl AsRef<[u8]>) -> Result<Vec<f32>> {
+    numbers(text.as_ref())
+}
+
+fn ints(text: &str) -> Result<Vec<i32>> {
+    numbers(text.as_bytes())
+}
+
+fn utf16(text: &str, encode: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(encode).collect()
 }
 
 /// Asserts that something failed, and that its cause holds each of `facts`.

@@ -33,6 +33,8 @@ fn a_number_must_fill_its_value() {
 fn text_and_lists() {
     assert_eq!(n("-n=a=b").unwrap().text(), b"a=b");
     assert_eq!(n("-n").unwrap().text(), b"FLAG");
-    assert_eq!(n("-n=a,,b").unwrap().list().unwrap(), [&b"a"[..], b"", b"b"]);
-    assert_eq!(n("-n=").unwrap().list(), Some(vec![]));
+    let list = |line| n(line).unwrap().list().map(|(items, bytes)| (items, bytes.collect::<Vec<_>>()));
+    assert_eq!(list("-n=a,,b"), Some((3, b"a\0\0b".into())));
+    assert_eq!(list("-n="), Some((0, vec![])));
+    assert_eq!(list("-n"), None);
 }

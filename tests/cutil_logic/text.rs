@@ -3,22 +3,9 @@
 use std::io::{self, Read};
 
 use cudrv_sys::__internal::cutil::data::{parse_characters, read_characters, write_characters};
-use cudrv_sys::__internal::error::Result;
 use fastrand::Rng;
 
-use crate::{assert_fails, numbers};
-
-fn floats(text: impl AsRef<[u8]>) -> Result<Vec<f32>> {
-    numbers(text.as_ref())
-}
-
-fn ints(text: &str) -> Result<Vec<i32>> {
-    numbers(text.as_bytes())
-}
-
-fn utf16(text: &str, encode: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(encode).collect()
-}
+use crate::{assert_fails, floats, ints, numbers, utf16};
 
 #[test]
 fn every_way_of_saving_reads_alike() {
@@ -53,6 +40,16 @@ fn a_comma_that_reads_both_ways_is_refused() {
         }
     }
     assert_fails(ints("1,000,000"), &["line 1", "ambiguous"]);
+}
+
+#[test]
+fn integers_with_decimal_commas_are_refused() {
+    for text in ["1,0;2,0", "1,0\t2,0", "1,0 -2,0", "5;1,0", "1,0;", "1,0; 2", "1,00"] {
+        assert_fails(ints(&format!("7,1\n{text}\n")), &["line 2", "`1,0", "ambiguous"]);
+    }
+    assert_eq!(ints("1,0\n2,05 # 3").unwrap(), [1, 0, 2, 5]);
+    assert_eq!(ints("1,0, 2,0,").unwrap(), [1, 0, 2, 0]);
+    assert_eq!(ints("1,0;2,0,3").unwrap(), [1, 0, 2, 0, 3]);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use cudrv_sys::__internal::cutil::timer::{self, Timer};
 
@@ -10,9 +9,8 @@ use crate::assert_fails;
 
 #[test]
 fn intervals_add_up_until_a_reset() {
-    let zero = Instant::now();
-    let at = |milliseconds| zero + Duration::from_millis(milliseconds);
-    let mut timer = Timer::default();
+    let at = |milliseconds: u64| milliseconds * 1_000_000;
+    let timer = Timer::stopped();
     assert_eq!((timer.value(at(5)), timer.average()), (0.0, 0.0));
     timer.start(at(10));
     timer.stop(at(14));
@@ -44,4 +42,17 @@ fn racing_threads_get_handles_of_their_own() {
     assert_fails(timer::with(7, Timer::start), &["timer 7", "deleted"]);
     assert_eq!(timer::delete(7), Ok(()));
     assert_fails(timer::delete(0), &["timer 0"]);
+    assert_fails(timer::with(0, Timer::start), &["timer 0"]);
+
+    // New timers take the places of the deleted ones, which were running.
+    let handles: Vec<u32> = (0..5_000).map(|_| timer::create().unwrap()).collect();
+    let run_for = |handle: u32| {
+        timer::with(handle, |timer, now| {
+            assert_eq!(timer.value(now), 0.0);
+            timer.start(0);
+            timer.stop(u64::from(handle) * 1_000_000);
+        })
+    };
+    handles.iter().try_for_each(|&handle| run_for(handle)).unwrap();
+    assert!(handles.iter().all(|&handle| timer::with(handle, Timer::value) == Ok(handle as f32)));
 }

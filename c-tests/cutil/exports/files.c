@@ -59,8 +59,28 @@ static void a_failed_save_is_a_failure(void)
     unsigned char pixel = 1;
     EXPECT(__func__,
            !cutSavePGMub("absent/a.pgm", &pixel, 1, 1) && complained("absent/a.pgm: cannot be written"));
+#ifndef _WIN32
     EXPECT(__func__, !cutSavePGMub("/dev/full", &pixel, 1, 1) && complained("No space left"));
     EXPECT(__func__, !cutWriteFileub("/dev/full", &pixel, 1, false));
+#endif
+}
+
+static void a_file_is_replaced_by_a_longer_or_a_shorter_one(void)
+{
+    const int values[] = {1, 22, 333};
+    unsigned char pixels[] = "abcd";
+    PUT("again", "old");
+    EXPECT(__func__, cutWriteFilei("again", values, 3, false) && holds("again", "# 0\n1 22 333 \n"));
+    EXPECT(__func__, cutSavePGMub("again", pixels, 4, 1) && holds("again", "P5\n4\n1\n255\nabcd"));
+    EXPECT(__func__, cutWriteFilei("again", values, 0, false) && holds("again", "# 0\n\n"));
+    EXPECT(__func__, cutWriteFilei(NOWHERE, values, 3, false));
+}
+
+static void a_wild_length_is_refused(void)
+{
+    const float values[] = {1};
+    EXPECT(__func__, !cutWriteFilef("wild", values, -1u, 0, false) && access("wild", F_OK) != 0);
+    EXPECT(__func__, complained("outside the program's memory"));
 }
 
 static void each_loader_treats_a_buffer_as_its_original_did(void)
@@ -110,10 +130,10 @@ static int is_path(char *found, const char *expected)
 
 static void files_are_found_where_the_sdk_kept_them(void)
 {
-    const char *folders[] = {"data",  "C",         "C/bin",         "C/bin/linux", "C/bin/linux/release",
-                             "C/src", "C/src/app", "C/src/app/data"};
-    for (size_t at = 0; at < sizeof folders / sizeof *folders; at++) {
-        EXPECT(__func__, mkdir(folders[at], 0700) == 0);
+    const char *directories[] = {"data",  "C",         "C/bin",         "C/bin/linux", "C/bin/linux/release",
+                                 "C/src", "C/src/app", "C/src/app/data"};
+    for (size_t at = 0; at < sizeof directories / sizeof *directories; at++) {
+        EXPECT(__func__, mkdir(directories[at], 0700) == 0);
     }
     PUT("here", "");
     PUT("data/near", "");
@@ -132,7 +152,25 @@ static void files_are_found_where_the_sdk_kept_them(void)
     EXPECT(__func__, cutFindDir(path, "C", "app") && strcmp(path, "../../../src/app") == 0);
     EXPECT(__func__, !cutFindFile(path, "C", "app") && !cutFindFile(path, "C", "near") &&
                          !cutFindDir(path, "absent", "app"));
-    EXPECT(__func__, chdir(folder) == 0);
+    EXPECT(__func__, chdir(sandbox) == 0);
+}
+
+static void a_name_need_not_be_ascii(void)
+{
+    const int written = 7;
+    int *read = NULL;
+    unsigned len = 0;
+    mkdir("data", 0700);
+    EXPECT(__func__, cutWriteFilei("data/\xe6\x97\xa5", &written, 1, false));
+    EXPECT(__func__, is_path(cutFindFilePath("\xe6\x97\xa5", NULL), "data/\xe6\x97\xa5"));
+    /* This one is not UTF-8. On Windows it is in the ANSI code page, which fopen takes. */
+    PUT("data/\xe9t\xe9", "8");
+    EXPECT(__func__, is_path(cutFindFilePath("\xe9t\xe9", NULL), "data/\xe9t\xe9"));
+    EXPECT(__func__, cutReadFilei("data/\xe9t\xe9", &read, &len, false) && *read == 8);
+    cutFree(read);
+#ifdef _WIN32
+    EXPECT(__func__, _wremove(L"data/\x65e5") == 0);
+#endif
 }
 
 static void an_absent_option_leaves_the_default(void)
@@ -199,9 +237,12 @@ int main(void)
     run(an_array_of_any_length_reads_back);
     run(written_files_keep_their_format);
     run(a_failed_save_is_a_failure);
+    run(a_file_is_replaced_by_a_longer_or_a_shorter_one);
+    run(a_wild_length_is_refused);
     run(each_loader_treats_a_buffer_as_its_original_did);
     run(a_raw_file_must_be_long_enough);
     run(files_are_found_where_the_sdk_kept_them);
+    run(a_name_need_not_be_ascii);
     run(an_absent_option_leaves_the_default);
     run(comparisons_print_their_counts);
     run(small_helpers);

@@ -3,6 +3,13 @@
 #include "sandbox.h"
 #include "cudrv_thread_functions.h"
 
+#ifdef _WIN32
+#include <locale.h>
+#define THREAD_RESULT unsigned WINAPI
+#else
+#define THREAD_RESULT void *
+#endif
+
 #define RULE "-----------------------------------------------------------\n"
 enum { THREADS = 8, LINES = 100 };
 
@@ -81,13 +88,13 @@ static void the_older_form_of_the_log_call_works(void)
     EXPECT(__func__, old_log(LOGCONSOLE, 0.0, "%d %.1f\n", 3, 0.5) == 0 && holds("stdout", "3 0.5\n"));
 }
 
-static void *log_lines(void *done)
+static THREAD_RESULT log_lines(void *done)
 {
     for (int line = 0; line < LINES; line++) {
         shrLog("%s %s\n", "one", "line");
     }
     *(int *)done = 1;
-    return NULL;
+    return 0;
 }
 
 static void threads_log_whole_lines(void)
@@ -109,21 +116,38 @@ static void threads_log_whole_lines(void)
     EXPECT(__func__, log && fclose(log) == 0 && lines == THREADS * LINES);
 }
 
-static void *log_for_ever(void *unused)
+static THREAD_RESULT log_for_ever(void *unused)
 {
+    (void)unused;
     while (shrLogEx(LOGFILE, 0, ".") == 0) {
     }
-    return unused;
+    return 0;
 }
 
 static void a_thread_that_logs_can_be_destroyed(void)
 {
-    void *result = NULL;
-    const CUTThread thread = cutStartThread(log_for_ever, NULL);
-    cutDestroyThread(thread);
-    EXPECT(__func__, pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
-    EXPECT(__func__, shrLog("the lock is free") == 0);
+    for (int round = 0; round < 10; round++) {
+        const CUTThread thread = cutStartThread(log_for_ever, NULL);
+        usleep(1000);
+        cutDestroyThread(thread);
+#ifndef _WIN32
+        void *result = NULL;
+        EXPECT(__func__, pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
+#endif
+    }
+    EXPECT(__func__, shrLog("the lock is free") == 0 && !complained("failed"));
 }
+
+#ifdef _WIN32
+/* every_export.py checks this on Linux, where the locale must first be made. */
+static void the_log_has_a_decimal_point_in_any_locale(void)
+{
+    EXPECT(__func__,
+           setlocale(LC_NUMERIC, "German") && shrLog("%.1f ", 2.5) == 0 && printf("%.1f", 2.5) == 3);
+    EXPECT(__func__, fflush(stdout) == 0 && holds("stdout", "2.5 2,5"));
+    setlocale(LC_NUMERIC, "C");
+}
+#endif
 
 static void after_main(void)
 {
@@ -156,5 +180,8 @@ int main(void)
     run(the_older_form_of_the_log_call_works);
     run(threads_log_whole_lines);
     run(a_thread_that_logs_can_be_destroyed);
+#ifdef _WIN32
+    run(the_log_has_a_decimal_point_in_any_locale);
+#endif
     return EXIT_SUCCESS;
 }

@@ -12,7 +12,16 @@
 #include "cudrv_cutil_functions.h"
 #include "cudrv_shr_functions.h"
 
-static char folder[] = "/tmp/cudrv-cutil-XXXXXX";
+#ifdef _WIN32
+#define TEMPORARY ""
+#define NOWHERE "NUL"
+#define mkdir(name, mode) mkdir(name)
+#else
+#define TEMPORARY "/tmp/"
+#define NOWHERE "/dev/null"
+#endif
+
+static char sandbox[512] = TEMPORARY "cudrv-cutil-XXXXXX";
 
 #define PUT(name, literal) put(name, literal, sizeof(literal) - 1)
 
@@ -50,7 +59,7 @@ static inline int complained(const char *text)
 /* Runs a test with stdout and stderr going to new files of those names. */
 static inline void run(void (*test)(void))
 {
-    if (!freopen("stdout", "w", stdout) || !freopen("stderr", "w", stderr)) {
+    if (!freopen("stdout", "wb", stdout) || !freopen("stderr", "wb", stderr)) {
         abort();
     }
     test();
@@ -59,7 +68,7 @@ static inline void run(void (*test)(void))
 static inline void begin(void)
 {
     verdicts = fdopen(dup(STDOUT_FILENO), "w");
-    if (!verdicts || !mkdtemp(folder) || chdir(folder)) {
+    if (!verdicts || !mkdtemp(sandbox) || chdir(sandbox) || !getcwd(sandbox, sizeof sandbox)) {
         abort();
     }
 }
@@ -67,15 +76,17 @@ static inline void begin(void)
 static inline int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;
-    return remove(path);
+    return remove(path) && rmdir(path);
 }
 
 /* Gives the exit status. The sanitizers' last report goes where the verdicts went. */
 static inline int end(void)
 {
+    shrLogEx(LOGFILE | CLOSELOG, 0, "");
     dup2(fileno(verdicts), STDERR_FILENO);
     fclose(verdicts);
-    return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || failures;
+    return !freopen(NOWHERE, "w", stdout) || chdir("..") ||
+           nftw(sandbox, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || failures;
 }
 
 #endif

@@ -2,17 +2,21 @@
 
 use std::path::Path;
 
+use super::write::write_values;
 use crate::cutil::file::{self, BYTE_ORDER_MARK};
 use crate::helpers::error::Result;
 
 /// Reads all characters of a file.
 pub fn read_characters(path: &Path) -> Result<Vec<u8>> {
-    file::read(path, file::content).map(parse_characters)
+    file::read(path, |file| {
+        let content = file::content(file)?;
+        file::refuse_unfinished(&content).map(|()| parse_characters(content))
+    })
 }
 
 /// Writes a `#` line, then each character and a space.
 pub fn write_characters(path: &Path, values: &[u8]) -> Result<()> {
-    super::write(path, values, 0, |value, text| text.push(value))
+    write_values(path, values, 0, |value, text| text.push(value))
 }
 
 /// The values in a file's content: every byte but whitespace, a byte order mark and the writer's `#` line.

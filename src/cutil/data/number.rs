@@ -1,7 +1,7 @@
 //! The types of number that files and options hold, in the notation of the C locale.
 
-use super::commas::{is_grouped, unsigned};
-use super::{decimal, general};
+use super::decimal_comma::{is_grouped, unsigned};
+use super::{format_g, short_decimal};
 
 /// A number that can be read from text and written to it.
 pub trait Number: Copy {
@@ -35,8 +35,8 @@ macro_rules! fractional {
 
             #[inline(always)]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
-                match decimal::parse_short(text) {
-                    Some((number, len)) if !decimal::is_between_floats(number) => {
+                match short_decimal::parse_short(text) {
+                    Some((number, len)) if !short_decimal::is_between_floats(number) => {
                         return Some((number as Self, len));
                     }
                     _ => {}
@@ -48,7 +48,7 @@ macro_rules! fractional {
 
             #[inline(always)]
             fn append_to(self, text: &mut Vec<u8>) {
-                general::append(self.into(), text);
+                format_g::append(self.into(), text);
             }
         }
     };

@@ -1,152 +1,137 @@
-//! Reading numbers from text as people save it, a piece at a time.
+//! Reading numbers from text as people save it.
 
-use std::io::Read;
-
-use super::commas::could_be_one_number;
-use super::{Number, is_space};
-use crate::cutil::file::{BYTE_ORDER_MARK, unreadable};
-use crate::cutil::{invalid, quoted};
+use super::cell_errors::{self, Before, Meaning};
+use super::decimal_comma::Commas;
+use super::number::Number;
+use super::table::{Row, Table};
+use super::words::{after_blanks, is_line_end, is_separator, is_space, unquoted, until};
+use crate::cutil::errors::{at_line, quoted};
+use crate::cutil::file::BYTE_ORDER_MARK;
+use crate::cutil::memory::reserve;
 use crate::helpers::error::{Error, Result};
-
-/// The bytes read at once, and so the longest value.
-const PIECE: usize = 1 << 18;
-
-/// What a spreadsheet saves for a cell with no value. Skipped as a comment, it would shift the rest.
-const CELL_ERRORS: [&[u8]; 7] = [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NAME?", b"#NULL!"];
-
-/// Gives all numbers of a text to `take`, a run at a time. They stand only if this succeeds.
-pub fn parse_numbers<T: Number>(
-    mut input: impl Read,
-    mut take: impl FnMut(&[T]) -> Result<()>,
-) -> Result<()> {
-    let mut scanner = Scanner::new();
-    let mut text = Vec::with_capacity(PIECE);
-    let mut utf16 = None;
-    let mut first = true;
-    loop {
-        let carried = text.len();
-        let wanted = (PIECE - carried).next_multiple_of(2);
-        let got = input.by_ref().take(wanted as u64).read_to_end(&mut text).map_err(unreadable)?;
-        if std::mem::take(&mut first) {
-            utf16 = utf16_decoder(&text);
-        }
-        if let Some(decode) = utf16 {
-            narrow(&mut text, carried, decode);
-        }
-        let end = if got < wanted { text.len() } else { scanner.last_boundary(&text)? };
-        take(scanner.scan(&text[..end])?)?;
-        if got < wanted {
-            return scanner.finish();
-        }
-        text.drain(..end);
-    }
-}
-
-/// Windows PowerShell and "Unicode text" exports write UTF-16, with a byte order mark.
-fn utf16_decoder(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match start {
-        [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
-}
-
-/// Turns the UTF-16 from `start` on into ASCII. Other characters can only be in comments.
-fn narrow(text: &mut Vec<u8>, start: usize, decode: fn([u8; 2]) -> u16) {
-    let wide = text.split_off(start);
-    text.extend(wide.chunks(2).map(|pair| match pair.try_into().map(decode) {
-        Ok(ascii @ ..0x80) => ascii as u8,
-        Ok(0xfeff) => b' ',
-        _ => b'?',
-    }));
-}
 
 /// What the current line has held last.
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Nothing,
     Value,
-    Separator,
+    Comma,
+    Semicolon,
     EmptyField,
     Comment,
 }
 
-struct Scanner<T> {
+/// Reads the pieces of one text, in order. No piece ends inside a word, and the last ends a line.
+pub struct Scanner<T> {
+    /// The values of this piece.
     values: Vec<T>,
     line: u64,
     last: Last,
     /// Whether the previous piece ended in a CR, whose LF may begin this one.
     after_cr: bool,
-    /// Whether some word has shown that commas stand between values in this text.
-    commas_separate: bool,
-    /// The complaint about the first word that reads both ways, which stands unless one does.
-    doubt: Option<Error>,
+    /// Where the current line begins and ends its values in this piece, if it began here.
+    line_start: Option<usize>,
+    comment_start: Option<usize>,
+    /// Added to the length of `values`, with wrapping, this gives the number on the current line.
+    row_offset: usize,
+    row: Row,
+    table: Table,
+    commas: Commas,
 }
 
 impl<T: Number> Scanner<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             values: Vec::new(),
             line: 1,
             last: Last::Nothing,
             after_cr: false,
-            commas_separate: false,
-            doubt: None,
-        }
-    }
-
-    /// The last place at which `text` can be cut without cutting a word.
-    fn last_boundary(&self, text: &[u8]) -> Result<usize> {
-        if let Some(at) = text.iter().rposition(|&byte| is_space(byte) || byte == b';') {
-            Ok(at + 1)
-        } else if text.len() < PIECE {
-            Ok(0)
-        } else if self.last == Last::Comment || self.starts_comment(text) {
-            Ok(text.len())
-        } else {
-            let comma = text.iter().rposition(|&byte| byte == b',');
-            comma.map(|at| at + 1).ok_or_else(|| self.not_a_number(text))
+            line_start: Some(0),
+            comment_start: None,
+            row_offset: 0,
+            row: Row::default(),
+            table: Table::default(),
+            commas: Commas::default(),
         }
     }
 
     /// The values of the next piece.
-    fn scan(&mut self, text: &[u8]) -> Result<&[T]> {
+    pub fn scan(&mut self, text: &[u8]) -> Result<&[T]> {
+        self.row_offset = self.values_in_row();
         self.values.clear();
-        let mut at = if self.last == Last::Comment { line_len(text) } else { 0 };
+        reserve(&mut self.values, text.len() / 2 + 1)?;
+        let mut at = if self.last == Last::Comment { until(text, is_line_end).len() } else { 0 };
         while let Some(&byte) = text.get(at) {
             at += match byte {
                 b' ' => 1,
-                b'\n' | b'\r' => {
-                    let after_cr = if at == 0 { self.after_cr } else { text[at - 1] == b'\r' };
-                    self.line += u64::from(byte == b'\r' || !after_cr);
-                    self.last = Last::Nothing;
+                b'\n' | b'\r' => self.end_line(text, at).map(|()| 1)?,
+                b'\t' => {
+                    self.row.tabs.add(self.values_in_row());
                     1
                 }
                 b',' | b';' => {
-                    self.last = if self.last == Last::Value { Last::Separator } else { Last::EmptyField };
+                    self.row.commas.add(self.values_in_row());
+                    self.last = match (self.last, byte) {
+                        (Last::Value, b',') => Last::Comma,
+                        (Last::Value, _) => Last::Semicolon,
+                        _ => Last::EmptyField,
+                    };
                     1
                 }
-                _ => self.word(&text[at..], at > 0 && text[at - 1] == b',')?,
+                _ => self.word(text, at)?,
             };
         }
         self.after_cr = text.last().map_or(self.after_cr, |&byte| byte == b'\r');
+        self.line_start = (self.line_start == Some(text.len())).then_some(0);
         Ok(&self.values)
     }
 
-    /// Takes what `rest` begins with, and gives its length.
+    /// Fails if the text as a whole leaves a doubt.
+    pub fn finish(self) -> Result<()> {
+        self.commas.finish().and(self.table.finish())
+    }
+
+    /// Whether the next piece would begin inside a comment, or with one.
+    pub fn is_comment(&self, text: &[u8]) -> bool {
+        self.last == Last::Comment || self.has_comment_mark(text)
+    }
+
     #[inline]
-    fn word(&mut self, rest: &[u8], after_comma: bool) -> Result<usize> {
+    fn values_in_row(&self) -> usize {
+        self.row_offset.wrapping_add(self.values.len())
+    }
+
+    #[inline]
+    fn end_line(&mut self, text: &[u8], at: usize) -> Result<()> {
+        let (values, end) = (self.values_in_row(), self.comment_start.take().unwrap_or(at));
+        if values > 0 {
+            let line_text = self.line_start.and_then(|start| text.get(start..end));
+            self.table.add(&self.row, self.line, values, line_text)?;
+        }
+        let after_cr = if at == 0 { self.after_cr } else { text[at - 1] == b'\r' };
+        self.line += u64::from(text[at] == b'\r' || !after_cr);
+        self.last = Last::Nothing;
+        self.line_start = Some(at + 1);
+        self.row_offset = self.values.len().wrapping_neg();
+        self.row = Row::default();
+        Ok(())
+    }
+
+    /// Takes the word at `at`, and gives its length.
+    #[inline]
+    fn word(&mut self, text: &[u8], at: usize) -> Result<usize> {
+        let rest = &text[at..];
         let Some((value, len)) = T::parse_prefix(rest) else {
-            return self.other_word(rest);
+            return self.other_word(text, at);
         };
         match rest.get(len) {
             Some(b' ') => return self.push(value).map(|()| len + 1),
-            Some(b',') if !self.commas_separate && !after_comma => self.weigh_commas(rest),
+            Some(b',') if !self.commas.separate && !text[..at].ends_with(b",") => self.weigh_commas(rest),
             None | Some(b',' | b';') => {}
             Some(&next) if is_space(next) => {}
             // Not after a point: `1.#INF` is how old Microsoft libraries print infinity.
-            Some(_) if rest[len - 1] != b'.' && has_comment_mark(&rest[len..]) => {}
-            Some(_) => return self.other_word(rest),
+            Some(_) if rest[len - 1] != b'.' && matches!(rest[len..], [b'#', ..] | [b'/', b'/', ..]) => {}
+            Some(_) => return self.other_word(text, at),
         }
         self.push(value).map(|()| len)
     }
@@ -154,10 +139,8 @@ impl<T: Number> Scanner<T> {
     #[inline]
     fn push(&mut self, value: T) -> Result<()> {
         if self.last == Last::EmptyField {
-            return Err(self.fault(
-                "a value is missing before a comma or semicolon".into(),
-                "fill it in, or remove the separator",
-            ));
+            let cause = "a value is missing before a comma or semicolon";
+            return Err(at_line(self.line, cause, "fill it in, or remove the separator"));
         }
         self.last = Last::Value;
         self.values.push(value);
@@ -165,86 +148,77 @@ impl<T: Number> Scanner<T> {
     }
 
     #[inline(never)]
-    fn other_word(&mut self, rest: &[u8]) -> Result<usize> {
+    fn other_word(&mut self, text: &[u8], at: usize) -> Result<usize> {
+        let rest = &text[at..];
         if is_space(rest[0]) {
             return Ok(1);
         }
         if rest.starts_with(BYTE_ORDER_MARK) {
+            self.line_start = self.line_start.map(|start| start + BYTE_ORDER_MARK.len());
             return Ok(BYTE_ORDER_MARK.len());
         }
-        if self.starts_comment(rest) {
-            self.last = Last::Comment;
-            return Ok(line_len(rest));
+        if self.has_comment_mark(rest) {
+            return self.comment(text, at);
         }
-        let word = first_word(rest);
-        let in_quotes = word.strip_prefix(b"\"").and_then(|word| word.strip_suffix(b"\""));
-        let value = T::parse_loosely(in_quotes.unwrap_or(word)).ok_or_else(|| self.not_a_number(rest))?;
+        let word = until(rest, is_separator);
+        let value = T::parse_loosely(unquoted(word)).ok_or_else(|| self.not_a_number(rest))?;
         self.push(value).map(|()| word.len())
     }
 
-    fn starts_comment(&self, rest: &[u8]) -> bool {
+    fn has_comment_mark(&self, rest: &[u8]) -> bool {
         // After a value, `%` is more likely a unit than MATLAB's comment mark.
-        has_comment_mark(rest) && !CELL_ERRORS.iter().any(|error| rest.starts_with(error))
-            || rest.starts_with(b"%") && self.last == Last::Nothing
+        matches!(rest, [b'#', ..] | [b'/', b'/', ..]) || rest.starts_with(b"%") && self.last == Last::Nothing
+    }
+
+    /// Skips the comment at `at`, unless it is a spreadsheet's error.
+    fn comment(&mut self, text: &[u8], at: usize) -> Result<usize> {
+        let (rest, line, values) = (&text[at..], self.line, self.values_in_row());
+        let before = match text[..at].last() {
+            _ if self.last == Last::Nothing => Before::Nothing,
+            Some(b',' | b';' | b'\t') => Before::Separator,
+            _ => Before::Value,
+        };
+        let error = || {
+            let cause =
+                format!("{} is a spreadsheet's error, not a number", quoted(until(rest, is_separator)));
+            at_line(
+                line,
+                &cause,
+                "correct that cell, or widen its column; begin a comment with # and a space",
+            )
+        };
+        match cell_errors::meaning(rest, before) {
+            Meaning::Comment => {}
+            Meaning::Cell => return Err(error()),
+            Meaning::CellIfRowLacks(more) => self.table.refuse_if_as_wide(values + more, error)?,
+        }
+        self.row.tabs.drop_trailing(values);
+        self.last = Last::Comment;
+        self.comment_start = Some(at);
+        Ok(until(rest, is_line_end).len())
     }
 
     /// Notes what the word that `rest` begins with says about the commas of this text.
     fn weigh_commas(&mut self, rest: &[u8]) {
-        let mut word = until(rest, |byte| is_space(byte) || matches!(byte, b';' | b'#' | b'/'));
+        let whole = until(rest, |byte| is_space(byte) || matches!(byte, b';' | b'#' | b'/'));
+        let mut word = whole;
         while let [start @ .., b','] = word {
             word = start;
         }
-        if !word.contains(&b',') {
-            return;
-        }
-        if !could_be_one_number(word, T::FRACTIONAL) {
-            self.commas_separate = true;
-        } else if self.doubt.is_none() {
-            self.doubt = Some(self.fault(
-                format!(
-                    "{} is ambiguous: a comma may be a decimal comma, mark thousands or separate values",
-                    quoted(word)
-                ),
-                "write numbers as 1234.5, and put a space after each comma between values",
-            ));
+        if word.contains(&b',') {
+            let next = after_blanks(&rest[whole.len()..]).first().filter(|_| word.len() == whole.len());
+            let among_others = matches!(self.last, Last::Value | Last::Semicolon)
+                || matches!(next, Some(b';' | b'-' | b'+' | b'0'..=b'9'));
+            self.commas.weigh(word, self.line, T::FRACTIONAL, among_others);
         }
     }
 
-    fn finish(self) -> Result<()> {
-        match self.doubt {
-            Some(doubt) if !self.commas_separate => Err(doubt),
-            _ => Ok(()),
-        }
-    }
-
+    /// The error for the word that `rest` begins with.
     #[cold]
-    fn not_a_number(&self, rest: &[u8]) -> Error {
+    pub fn not_a_number(&self, rest: &[u8]) -> Error {
         let word = until(rest, |byte| is_space(byte) || byte == b';');
-        let word = if word.starts_with(b"\"") { word } else { first_word(word) };
-        self.fault(
-            format!("{} is not {}", quoted(word), T::KIND),
-            "correct the value, or put # before text that is no data",
-        )
+        let word = if word.starts_with(b"\"") { word } else { until(word, is_separator) };
+        let cause = format!("{} is not {}", quoted(word), T::KIND);
+        at_line(self.line, &cause, "correct the value, or put # before text that is no data")
     }
-
-    #[cold]
-    fn fault(&self, cause: String, fix: &str) -> Error {
-        invalid(format!("line {}: {cause}", self.line), fix)
-    }
-}
-
-fn has_comment_mark(rest: &[u8]) -> bool {
-    rest.starts_with(b"#") || rest.starts_with(b"//")
-}
-
-fn until(text: &[u8], ends: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text.iter().position(|&byte| ends(byte)).unwrap_or(text.len())]
-}
-
-fn first_word(text: &[u8]) -> &[u8] {
-    until(text, |byte| is_space(byte) || matches!(byte, b',' | b';'))
-}
-
-fn line_len(text: &[u8]) -> usize {
-    until(text, |byte| matches!(byte, b'\n' | b'\r')).len()
 }

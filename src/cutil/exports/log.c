@@ -1,21 +1,45 @@
 /* The two variadic exports, which stable Rust cannot define. They only format. */
 
+#ifndef _WIN32
 #define _POSIX_C_SOURCE 200809L
-
 #include <langinfo.h>
-#include <locale.h>
 #include <pthread.h>
+#endif
+
+#include <locale.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cudrv_shr_functions.h"
 
-/* In common/log.rs. It reports a NULL text as a format that failed. */
+/* In shr/log.rs. It reports a NULL text as a format that failed. */
 int cudrv_cutil_log_sink(int mode, int error_number, const char *text, size_t length);
 
 /* vsnprintf, with a decimal point in every locale. */
+#ifdef _WIN32
+static int format_portably(char *text, size_t size, const char *format, va_list arguments)
+{
+    /* msvcrt.dll has no locale for each thread, and there the program's own stays in force. */
+    const int scope =
+        *localeconv()->decimal_point == '.' ? -1 : _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
+    char *const own = scope == -1 ? NULL : _strdup(setlocale(LC_NUMERIC, NULL));
+    if (own) {
+        setlocale(LC_NUMERIC, "C");
+    }
+    const int length = vsnprintf(text, size, format, arguments);
+    if (own) {
+        setlocale(LC_NUMERIC, own);
+        free(own);
+    }
+    if (scope != -1) {
+        _configthreadlocale(scope);
+    }
+    return length;
+}
+#else
 static int format_portably(char *text, size_t size, const char *format, va_list arguments)
 {
     if (*nl_langinfo(RADIXCHAR) == '.') {
@@ -30,6 +54,7 @@ static int format_portably(char *text, size_t size, const char *format, va_list 
     }
     return length;
 }
+#endif
 
 static int format_and_log(int mode, int error_number, const char *format, va_list arguments)
 {
@@ -48,8 +73,10 @@ static int format_and_log(int mode, int error_number, const char *format, va_lis
 
     const int result = cudrv_cutil_log_sink(mode, error_number, text, (size_t)length);
     free(long_line);
+#ifndef _WIN32
     /* The sink holds off cutDestroyThread, which a thread that only logs must still obey. */
     pthread_testcancel();
+#endif
     return result;
 }
 
@@ -69,7 +96,7 @@ int shrLog(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     /* A program with SDK 3.0's header calls shrLog(int mode, double, format, ...). No string has such an
-     * address, and the ABIs of x86-64 and AArch64 Linux pass those arguments where va_arg looks. */
+     * address, and the ABIs of x86-64 and AArch64 pass those arguments where va_arg looks. */
     if (format && (uintptr_t)format < (uintptr_t)CLOSELOG * 2) {
         mode = (int)(uintptr_t)format;
         error_number = (int)va_arg(arguments, double);

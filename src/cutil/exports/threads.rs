@@ -1,77 +1,78 @@
-//! The functions of multithreading.h.
+//! The functions of multithreading.h. The header declares the two types for each system.
 
 use std::ffi::{c_int, c_void};
-use std::{io, ptr};
+use std::io;
 
-use super::common::call::attempt;
-use super::common::memory::{array, null};
-use crate::cutil::invalid;
-use crate::helpers::error::Result;
-
-/// A POSIX thread. 0 is none.
-pub type CUTThread = libc::pthread_t;
-
-/// What a thread runs.
-pub type CUT_THREADROUTINE = Option<extern "C" fn(*mut c_void) -> *mut c_void>;
+use super::common::attempt::attempt;
+use super::common::console::Console;
+use super::common::pointers::{array, null};
+use crate::cutil::errors::invalid;
+use crate::cutil::log_file;
+use crate::cutil::memory::headroom;
+use crate::cutil::system::{self, CUT_THREADROUTINE, CUTThread, NO_THREAD};
+use crate::helpers::error::Error;
 
 /// Runs `routine(data)` in a new thread, and gives that thread, or 0 on failure.
+///
+/// # Safety
+/// Another thread may call `routine` with `data`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutStartThread(routine: CUT_THREADROUTINE, data: *mut c_void) -> CUTThread {
     let started = attempt("cutStartThread", || {
         let routine = routine.ok_or_else(|| null("routine"))?;
-        let mut thread = 0;
-        // SAFETY: `thread` can be written, and the caller answers for `routine(data)`.
-        check(unsafe { libc::pthread_create(&mut thread, ptr::null(), routine, data) })?;
-        Ok(thread)
+        // SAFETY: the caller's contract.
+        unsafe { system::start_thread(routine, data) }.map_err(refused)
     });
-    started.unwrap_or(0)
+    started.unwrap_or(NO_THREAD)
 }
 
-/// Waits for a thread to end. Once that is done, no function may be given the thread again.
+/// Waits for a thread to end.
+///
+/// # Safety
+/// `thread` is from `cutStartThread`, and nothing has waited for it yet.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutEndThread(thread: CUTThread) {
-    // SAFETY: the caller's contract.
-    attempt("cutEndThread", || unsafe { join(thread) });
+pub unsafe extern "C-unwind" fn cutEndThread(thread: CUTThread) {
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    act_on("cutEndThread", thread, || unsafe { system::join_thread(thread) });
 }
 
-/// Asks a thread to end, with `pthread_cancel`, and does not wait for it.
+/// Ends a thread early. On Linux this is `pthread_cancel`, and does not wait. On Windows it is
+/// `TerminateThread`, and closes the handle.
+///
+/// # Safety
+/// `thread` is from `cutStartThread`, and nothing has waited for it yet.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutDestroyThread(thread: CUTThread) {
-    // SAFETY: the caller's contract.
-    attempt("cutDestroyThread", || check(unsafe { libc::pthread_cancel(started(thread)?) }));
+pub unsafe extern "C-unwind" fn cutDestroyThread(thread: CUTThread) {
+    let take_locks = || (Console::stdout(), Console::stderr(), log_file::lock());
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    act_on("cutDestroyThread", thread, || unsafe { system::destroy_thread(thread, take_locks) });
 }
 
 /// As `cutEndThread`, for `num` threads.
+///
+/// # Safety
+/// `threads` has `num` elements, each as `cutEndThread` requires.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWaitForThreads(threads: *const CUTThread, num: c_int) {
-    attempt("cutWaitForThreads", || {
-        // SAFETY: the caller's contract.
-        let threads = unsafe { array(threads, num.max(0) as usize, "threads") }?;
-        // SAFETY: the caller's contract.
-        let joined = threads.iter().map(|&thread| unsafe { join(thread) });
-        // One bad entry must not leave the later threads running.
-        joined.reduce(Result::and).unwrap_or(Ok(()))
+pub unsafe extern "C-unwind" fn cutWaitForThreads(threads: *const CUTThread, num: c_int) {
+    // SAFETY: the caller's contract.
+    let threads = attempt("cutWaitForThreads", || unsafe { array(threads, num.max(0) as usize, "threads") });
+    for &thread in threads.unwrap_or_default() {
+        // SAFETY: the caller's contract, and this frame has nothing to drop.
+        act_on("cutWaitForThreads", thread, || unsafe { system::join_thread(thread) });
+    }
+}
+
+/// Runs `action` outside [`attempt`], so that the calling thread can be cancelled in it.
+fn act_on(function: &str, thread: CUTThread, action: impl FnOnce() -> io::Result<()>) {
+    let outcome = (thread != NO_THREAD).then(action);
+    attempt(function, || {
+        let no_thread = || invalid("the thread is 0", "pass a thread that cutStartThread started");
+        outcome.ok_or_else(no_thread)?.map_err(refused)
     });
 }
 
-unsafe fn join(thread: CUTThread) -> Result<()> {
-    // SAFETY: the caller passes a thread that can be joined, and no result is asked for.
-    check(unsafe { libc::pthread_join(started(thread)?, ptr::null_mut()) })
-}
-
-fn started(thread: CUTThread) -> Result<CUTThread> {
-    match thread {
-        0 => Err(invalid("the thread is 0", "pass a thread that cutStartThread started")),
-        _ => Ok(thread),
-    }
-}
-
-fn check(status: c_int) -> Result<()> {
-    match status {
-        0 => Ok(()),
-        _ => Err(invalid(
-            io::Error::from_raw_os_error(status).to_string(),
-            "wait for each thread once, from another thread, and keep their number within `ulimit -u`",
-        )),
-    }
+fn refused(error: io::Error) -> Error {
+    let fix =
+        "wait for each thread once, from another thread, and keep their number within the system's limit";
+    headroom().err().unwrap_or_else(|| invalid(error.to_string(), fix))
 }

@@ -2,11 +2,13 @@
 
 use std::ffi::{c_char, c_uint};
 
-use super::call::{attempt, complain, print};
+use super::attempt::{attempt, attempt_with_files};
+use super::console::Console;
 use super::log;
-use super::memory::{array, path};
+use super::pointers::{array, path};
 use crate::cutil::compare::{self, Measurable, Tolerance};
-use crate::cutil::invalid;
+use crate::cutil::errors::invalid;
+use crate::cutil::memory::headroom;
 use crate::cutil::netpbm::{self, Image};
 use crate::helpers::error::{Result, printable_path};
 
@@ -26,18 +28,26 @@ pub enum Report {
     Log,
 }
 
+/// # Safety
+/// Each array is NULL or has `len` elements, unchanged for `'a`.
 unsafe fn slices<'a, T>((reference, data, len): Arrays<T>) -> Result<(&'a [T], &'a [T])> {
     // SAFETY: the caller's contract.
     unsafe { Ok((array(reference, len as usize, "reference")?, array(data, len as usize, "data")?)) }
 }
 
 /// `cutComparef` and the other exact comparisons.
+///
+/// # Safety
+/// Each array is NULL or has `len` elements.
 pub unsafe fn exactly<T: Measurable>(function: &str, arrays: Arrays<T>) -> bool {
     // SAFETY: the caller's contract.
     unsafe { within(function, arrays, Tolerance::AtMost(0.0), 0.0, Report::Silent) }
 }
 
 /// The comparisons with a tolerance.
+///
+/// # Safety
+/// Each array is NULL or has `len` elements.
 pub unsafe fn within<T: Measurable>(
     function: &str,
     arrays: Arrays<T>,
@@ -54,6 +64,9 @@ pub unsafe fn within<T: Measurable>(
 }
 
 /// `cutCompareL2fe`.
+///
+/// # Safety
+/// Each array is NULL or has `len` elements.
 pub unsafe fn in_l2(function: &str, arrays: Arrays<f32>, epsilon: f32) -> bool {
     let verdict = attempt(function, || {
         // SAFETY: the caller's contract.
@@ -64,6 +77,9 @@ pub unsafe fn in_l2(function: &str, arrays: Arrays<f32>, epsilon: f32) -> bool {
 }
 
 /// The comparisons of two image files, each passed through `prepare`.
+///
+/// # Safety
+/// Each file name is NULL or NUL-terminated. The caller meets the condition of [`attempt_with_files`].
 pub unsafe fn images(
     function: &str,
     (src_file, ref_file): (*const c_char, *const c_char),
@@ -72,11 +88,11 @@ pub unsafe fn images(
     threshold: f32,
     report: Report,
 ) -> bool {
-    let verdict = attempt(function, || {
+    let compare = || {
         // SAFETY: the caller's contract.
         let (source, reference) = unsafe { (path(src_file, "src_file")?, path(ref_file, "ref_file")?) };
-        let (actual, expected) = (prepare(netpbm::load(source)?)?, prepare(netpbm::load(reference)?)?);
-        let (source, reference) = (printable_path(source), printable_path(reference));
+        let (actual, expected) = (prepare(netpbm::load(&source)?)?, prepare(netpbm::load(&reference)?)?);
+        let (source, reference) = (printable_path(&source), printable_path(&reference));
         let shape = |image: &Image| format!("{} x {} x {}", image.width, image.height, image.channels);
         if shape(&actual) != shape(&expected) {
             let cause =
@@ -87,15 +103,16 @@ pub unsafe fn images(
         let passed = judge(&expected.samples, &actual.samples, Tolerance::Below(epsilon), threshold, report)?;
         let heading = format!("> {function}: <{source}> against the reference <{reference}>");
         match (report, passed) {
-            (Report::Verbose, true) => complain(&format!("{heading}\n    OK\n\n")),
-            (Report::Verbose, false) => complain(&format!("{heading}\n    FAILURE!\n\n")),
+            (Report::Verbose, true) => Console::stderr().write(&[heading.as_bytes(), b"\n    OK\n\n"]),
+            (Report::Verbose, false) => Console::stderr().write(&[heading.as_bytes(), b"\n    FAILURE!\n\n"]),
             (Report::Log, true) => log::both(&format!("{heading}\n    Images Match\n\n")),
             (Report::Log, false) => log::both(&format!("{heading}\n    Images Don't Match !!!\n\n")),
             (Report::Silent | Report::Stdout, _) => {}
         }
         Ok(passed)
-    });
-    verdict == Some(true)
+    };
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, compare) == Some(true) }
 }
 
 fn judge<T: Measurable>(
@@ -106,7 +123,8 @@ fn judge<T: Measurable>(
     report: Report,
 ) -> Result<bool> {
     let count = compare::mismatches(reference, data, tolerance)?;
-    if count > 0 {
+    // With no memory for the line, the verdict still stands.
+    if count > 0 && !matches!(report, Report::Silent) && headroom().is_ok() {
         let line = |total: &str| match threshold {
             0.0 => format!("{total} # of errors = {count}\n"),
             _ => format!(
@@ -116,7 +134,7 @@ fn judge<T: Measurable>(
         };
         match report {
             Report::Silent => {}
-            Report::Stdout | Report::Verbose => print(line("total").as_bytes()),
+            Report::Stdout | Report::Verbose => Console::stdout().write(&[line("total").as_bytes()]),
             Report::Log => log::both(&format!("\n    {}", line("Total"))),
         }
     }

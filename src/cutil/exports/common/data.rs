@@ -3,52 +3,66 @@
 use std::ffi::{c_char, c_uint};
 use std::path::Path;
 
-use super::block::Block;
-use super::call::attempt;
-use super::memory::{array, path, required, store};
+use super::attempt::attempt_with_files;
+use super::malloc_array::MallocArray;
+use super::pointers::{array, path, required, store};
 use crate::cutil::data::{self, Number};
-use crate::cutil::{file, invalid};
+use crate::cutil::errors::{in_file, invalid};
 use crate::helpers::error::Result;
 
 /// `cutReadFilef` and the others for numbers.
+///
+/// # Safety
+/// Each pointer is NULL or else: `filename` is NUL-terminated, `data` and `len` can be read and
+/// written, and `*data` has room for `*len` values. The caller meets the condition of
+/// [`attempt_with_files`].
 pub unsafe fn read_numbers<T: Number>(
     function: &str,
     filename: *const c_char,
     data: *mut *mut T,
     len: *mut c_uint,
 ) -> bool {
-    let parse = |path: &Path, block: &mut Block<T>| data::read_numbers(path, |values| block.extend(values));
-    // SAFETY: the caller's contract.
-    attempt(function, || unsafe { read(filename, data, len, parse) }).is_some()
+    let parse =
+        |path: &Path, parsed: &mut MallocArray<T>| data::read_numbers(path, |values| parsed.extend(values));
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, || read(filename, data, len, parse)) }.is_some()
 }
 
 /// `cutReadFileb` and `cutReadFileub`.
+///
+/// # Safety
+/// Each pointer is NULL or else: `filename` is NUL-terminated, `data` and `len` can be read and
+/// written, and `*data` has room for `*len` values. The caller meets the condition of
+/// [`attempt_with_files`].
 pub unsafe fn read_characters(
     function: &str,
     filename: *const c_char,
     data: *mut *mut u8,
     len: *mut c_uint,
 ) -> bool {
-    let parse = |path: &Path, block: &mut Block<u8>| block.extend(&data::read_characters(path)?);
-    // SAFETY: the caller's contract.
-    attempt(function, || unsafe { read(filename, data, len, parse) }).is_some()
+    let parse = |path: &Path, parsed: &mut MallocArray<u8>| parsed.extend(&data::read_characters(path)?);
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, || read(filename, data, len, parse)) }.is_some()
 }
 
+/// # Safety
+/// Each pointer is NULL or else: `filename` is NUL-terminated, `data` and `len` can be read and
+/// written, and `*data` has room for `*len` values.
 unsafe fn read<T: Copy>(
     filename: *const c_char,
     data: *mut *mut T,
     len: *mut c_uint,
-    parse: fn(&Path, &mut Block<T>) -> Result<()>,
+    parse: fn(&Path, &mut MallocArray<T>) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's contract.
     let path = unsafe { path(filename, "filename") }?;
     let (data, len) = (required(data, "data")?, required(len, "len")?);
-    let mut block = Block::new()?;
-    parse(path, &mut block)?;
-    let values = block.values();
+    let mut parsed = MallocArray::new()?;
+    parse(&path, &mut parsed)?;
+    let values = parsed.values();
     let miscounted = |room: c_uint, fix| {
         let cause = format!("holds {} values, but the buffer is for {room}", values.len());
-        file::within(path, invalid(cause, fix))
+        in_file(&path, invalid(cause, fix))
     };
     let count = c_uint::try_from(values.len()).map_err(|_| miscounted(c_uint::MAX, "split the file"))?;
 
@@ -56,7 +70,7 @@ unsafe fn read<T: Copy>(
     unsafe {
         let own = data.read();
         if own.is_null() {
-            data.write(block.into_raw()?);
+            data.write(parsed.into_raw()?);
             len.write(count);
         } else if len.read() == count {
             store(own, values.iter().copied(), 0)?;
@@ -69,6 +83,10 @@ unsafe fn read<T: Copy>(
 }
 
 /// `cutWriteFilef` and the others for numbers.
+///
+/// # Safety
+/// `filename` is NULL or NUL-terminated, and `data` is NULL or has `len` elements. The caller meets the
+/// condition of [`attempt_with_files`].
 pub unsafe fn write_numbers<T: Number>(
     function: &str,
     filename: *const c_char,
@@ -76,25 +94,31 @@ pub unsafe fn write_numbers<T: Number>(
     len: c_uint,
     epsilon: T,
 ) -> bool {
-    let written = attempt(function, || {
+    let body = || {
         // SAFETY: the caller's contract.
         let (path, values) = unsafe { (path(filename, "filename")?, array(data, len as usize, "data")?) };
-        data::write_numbers(path, values, epsilon)
-    });
-    written.is_some()
+        data::write_numbers(&path, values, epsilon)
+    };
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, body) }.is_some()
 }
 
 /// `cutWriteFileb` and `cutWriteFileub`.
+///
+/// # Safety
+/// `filename` is NULL or NUL-terminated, and `data` is NULL or has `len` elements. The caller meets the
+/// condition of [`attempt_with_files`].
 pub unsafe fn write_characters(
     function: &str,
     filename: *const c_char,
     data: *const u8,
     len: c_uint,
 ) -> bool {
-    let written = attempt(function, || {
+    let body = || {
         // SAFETY: the caller's contract.
         let (path, values) = unsafe { (path(filename, "filename")?, array(data, len as usize, "data")?) };
-        data::write_characters(path, values)
-    });
-    written.is_some()
+        data::write_characters(&path, values)
+    };
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, body) }.is_some()
 }

@@ -3,10 +3,10 @@
 use std::ffi::{c_char, c_uint};
 use std::ptr;
 
-use super::call::attempt;
-use super::memory::{array, path, required, store};
+use super::attempt::attempt_with_files;
+use super::pointers::{array, path, required, store};
+use crate::cutil::errors::{in_file, invalid};
 use crate::cutil::netpbm::{self, RGBA, Sample};
-use crate::cutil::{file, invalid};
 
 /// What a loader makes of a `*data` that is not NULL. The originals differ, and programs rely on each.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +20,11 @@ pub enum OwnBuffer {
 }
 
 /// Every loader. `channels` is what its name promises.
+///
+/// # Safety
+/// Each pointer is NULL or else: `file` is NUL-terminated, and `data`, `w` and `h` can be written.
+/// Unless it is ignored, `*data` is NULL or has room for the image; if it is checked, for `*w` by `*h`
+/// pixels. The caller meets the condition of [`attempt_with_files`].
 pub unsafe fn load<T: Sample>(
     function: &str,
     file: *const c_char,
@@ -28,16 +33,15 @@ pub unsafe fn load<T: Sample>(
     channels: usize,
     own_buffer: OwnBuffer,
 ) -> bool {
-    let loaded = attempt(function, || {
+    let body = || {
         // SAFETY: the caller's contract.
         let path = unsafe { path(file, "file") }?;
         let (data, w, h) = (required(data, "data")?, required(w, "w")?, required(h, "h")?);
-        let mut image = netpbm::load(path)?;
+        let mut image = netpbm::load(&path)?;
         if channels == RGBA {
             image = image.to_rgba()?;
         }
-        let misfit =
-            |cause| file::within(path, invalid(cause, "set *data to NULL to have a buffer allocated"));
+        let misfit = |cause| in_file(&path, invalid(cause, "set *data to NULL to have a buffer allocated"));
 
         // SAFETY: the caller's contract.
         let own = if own_buffer == OwnBuffer::Ignored { ptr::null_mut() } else { unsafe { data.read() } };
@@ -64,11 +68,16 @@ pub unsafe fn load<T: Sample>(
             h.write(image.height);
         }
         Ok(())
-    });
-    loaded.is_some()
+    };
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, body) }.is_some()
 }
 
 /// Every saver.
+///
+/// # Safety
+/// `file` is NULL or NUL-terminated, and `data` is NULL or has `w * h * channels` samples. The caller
+/// meets the condition of [`attempt_with_files`].
 pub unsafe fn save<T: Sample>(
     function: &str,
     file: *const c_char,
@@ -76,11 +85,12 @@ pub unsafe fn save<T: Sample>(
     (w, h): (c_uint, c_uint),
     channels: usize,
 ) -> bool {
-    let saved = attempt(function, || {
+    let body = || {
         let count = netpbm::sample_count(w, h, channels)?;
         // SAFETY: the caller's contract.
         let (path, samples) = unsafe { (path(file, "file")?, array(data, count, "data")?) };
-        netpbm::save(path, samples, w, h, channels)
-    });
-    saved.is_some()
+        netpbm::save(&path, samples, w, h, channels)
+    };
+    // SAFETY: the caller's contract, and this frame has nothing to drop.
+    unsafe { attempt_with_files(function, body) }.is_some()
 }

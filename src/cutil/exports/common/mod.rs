@@ -1,12 +1,12 @@
-//! What the `cut` and `shr` exports share. Each `unsafe fn` has the contract of the parent module,
-//! and takes the export's name for its messages.
+//! What the `cut` and `shr` exports share. A `function` is the export's name, for messages.
 
-mod block;
-pub mod call;
+pub mod attempt;
 pub mod compare;
+pub mod console;
 pub mod data;
 pub mod images;
 pub mod log;
-pub mod memory;
+mod malloc_array;
 pub mod options;
+pub mod pointers;
 pub mod search;

@@ -3,8 +3,8 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::ptr;
 
-use super::call::attempt;
-use super::memory::{new_string, required, string};
+use super::attempt::attempt;
+use super::pointers::{new_string, required, string};
 use crate::cutil::options::{self, Given};
 use crate::helpers::error::Result;
 
@@ -12,6 +12,10 @@ use crate::helpers::error::Result;
 pub type CommandLine = (c_int, *mut *const c_char);
 
 /// Programs with no command line pass 0 and NULL, which is one with no options.
+///
+/// # Safety
+/// `argv` is NULL, or has `argc` strings or fewer and a NULL. `name` is NULL or NUL-terminated. The
+/// strings stay unchanged for `'a`.
 unsafe fn find<'a>((argc, argv): CommandLine, name: *const c_char) -> Result<Option<Given<'a>>> {
     // SAFETY: the caller's contract.
     let name = unsafe { string(name, "name") }?;
@@ -24,12 +28,19 @@ unsafe fn find<'a>((argc, argv): CommandLine, name: *const c_char) -> Result<Opt
 }
 
 /// `cutCheckCmdLineFlag`.
+///
+/// # Safety
+/// `argv` is NULL, or has `argc` strings or fewer and a NULL. `name` is NULL or NUL-terminated.
 pub unsafe fn is_given(function: &str, line: CommandLine, name: *const c_char) -> bool {
     // SAFETY: the caller's contract.
     attempt(function, || unsafe { find(line, name) }).flatten().is_some()
 }
 
 /// The getters of numbers.
+///
+/// # Safety
+/// `argv` is NULL, or has `argc` strings or fewer and a NULL. `name` is NULL or NUL-terminated. `val`
+/// is NULL or can be written.
 pub unsafe fn number<'a, T>(
     function: &str,
     line: CommandLine,
@@ -48,6 +59,10 @@ pub unsafe fn number<'a, T>(
 }
 
 /// `cutGetCmdLineArgumentstr`, which alone writes its output when it finds nothing.
+///
+/// # Safety
+/// `argv` is NULL, or has `argc` strings or fewer and a NULL. `name` is NULL or NUL-terminated. `val`
+/// is NULL or can be written.
 pub unsafe fn text(function: &str, line: CommandLine, name: *const c_char, val: *mut *mut c_char) -> bool {
     let found = attempt(function, || {
         let val = required(val, "val")?;
@@ -57,7 +72,7 @@ pub unsafe fn text(function: &str, line: CommandLine, name: *const c_char, val: 
             let Some(option) = find(line, name)? else {
                 return Ok(false);
             };
-            val.write(new_string(option.text())?);
+            val.write(new_string(option.text().iter().copied())?);
         }
         Ok(true)
     });
@@ -65,6 +80,10 @@ pub unsafe fn text(function: &str, line: CommandLine, name: *const c_char, val: 
 }
 
 /// `cutGetCmdLineArgumentListstr`.
+///
+/// # Safety
+/// `argv` is NULL, or has `argc` strings or fewer and a NULL. `name` is NULL or NUL-terminated. `val`
+/// and `len` are NULL or can be written.
 pub unsafe fn list(
     function: &str,
     line: CommandLine,
@@ -76,11 +95,11 @@ pub unsafe fn list(
         let (val, len) = (required(val, "val")?, required(len, "len")?);
         // SAFETY: the caller's contract.
         unsafe {
-            let Some(items) = find(line, name)?.and_then(|option| option.list()) else {
+            let Some((items, text)) = find(line, name)?.and_then(|option| option.list()) else {
                 return Ok(false);
             };
-            val.write(new_string(&items.join(&0))?);
-            len.write(items.len() as c_uint);
+            val.write(new_string(text)?);
+            len.write(items as c_uint);
         }
         Ok(true)
     });

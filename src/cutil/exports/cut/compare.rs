@@ -7,18 +7,27 @@ use crate::cutil::compare::Tolerance::{AtMost, Below};
 use crate::cutil::exports::common::compare::{Report, exactly, images, in_l2, within};
 
 /// Whether two arrays of floats are equal. NaN and infinity equal nothing.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutComparef(reference: *const f32, data: *const f32, len: c_uint) -> CUTBoolean {
     exactly("cutComparef", (reference, data, len)).into()
 }
 
 /// Whether two arrays of ints are equal.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutComparei(reference: *const c_int, data: *const c_int, len: c_uint) -> CUTBoolean {
     exactly("cutComparei", (reference, data, len)).into()
 }
 
 /// Whether two arrays of bytes are equal.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCompareub(
     reference: *const c_uchar,
@@ -29,6 +38,9 @@ pub unsafe extern "C" fn cutCompareub(
 }
 
 /// Whether all floats differ by at most `epsilon`.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutComparefe(
     reference: *const f32,
@@ -41,6 +53,9 @@ pub unsafe extern "C" fn cutComparefe(
 
 /// Whether the floats that do not differ by less than `epsilon` (0.001 at least) are rarer than the
 /// fraction `threshold`; if that is 0, whether there is none. Prints their number.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutComparefet(
     reference: *const f32,
@@ -53,6 +68,9 @@ pub unsafe extern "C" fn cutComparefet(
 }
 
 /// As `cutComparefet`, for bytes.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCompareubt(
     reference: *const c_uchar,
@@ -65,6 +83,9 @@ pub unsafe extern "C" fn cutCompareubt(
 }
 
 /// As `cutCompareubt`, with a threshold of 0.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCompareube(
     reference: *const c_uchar,
@@ -76,6 +97,9 @@ pub unsafe extern "C" fn cutCompareube(
 }
 
 /// As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCompareuit(
     reference: *const c_uint,
@@ -90,6 +114,9 @@ pub unsafe extern "C" fn cutCompareuit(
 
 /// Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
 /// squared norm is under 1e-7 fails.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCompareL2fe(
     reference: *const f32,
@@ -101,8 +128,11 @@ pub unsafe extern "C" fn cutCompareL2fe(
 }
 
 /// As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
+///
+/// # Safety
+/// `src_file` and `ref_file` are strings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutComparePPM(
+pub unsafe extern "C-unwind" fn cutComparePPM(
     src_file: *const c_char,
     ref_file: *const c_char,
     epsilon: f32,

@@ -9,8 +9,11 @@ use crate::cutil::exports::common::data::{read_characters, read_numbers, write_c
 
 /// Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
 /// Otherwise that buffer is filled, and `*len` must be the number of values in the file.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFilef(
+pub unsafe extern "C-unwind" fn cutReadFilef(
     filename: *const c_char,
     data: *mut *mut f32,
     len: *mut c_uint,
@@ -20,8 +23,11 @@ pub unsafe extern "C" fn cutReadFilef(
 }
 
 /// As `cutReadFilef`, for doubles.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFiled(
+pub unsafe extern "C-unwind" fn cutReadFiled(
     filename: *const c_char,
     data: *mut *mut f64,
     len: *mut c_uint,
@@ -31,8 +37,11 @@ pub unsafe extern "C" fn cutReadFiled(
 }
 
 /// As `cutReadFilef`, for ints.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFilei(
+pub unsafe extern "C-unwind" fn cutReadFilei(
     filename: *const c_char,
     data: *mut *mut c_int,
     len: *mut c_uint,
@@ -42,8 +51,11 @@ pub unsafe extern "C" fn cutReadFilei(
 }
 
 /// As `cutReadFilef`, for unsigned ints.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFileui(
+pub unsafe extern "C-unwind" fn cutReadFileui(
     filename: *const c_char,
     data: *mut *mut c_uint,
     len: *mut c_uint,
@@ -53,8 +65,11 @@ pub unsafe extern "C" fn cutReadFileui(
 }
 
 /// As `cutReadFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFileb(
+pub unsafe extern "C-unwind" fn cutReadFileb(
     filename: *const c_char,
     data: *mut *mut c_char,
     len: *mut c_uint,
@@ -64,8 +79,11 @@ pub unsafe extern "C" fn cutReadFileb(
 }
 
 /// As `cutReadFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutReadFileub(
+pub unsafe extern "C-unwind" fn cutReadFileub(
     filename: *const c_char,
     data: *mut *mut c_uchar,
     len: *mut c_uint,
@@ -75,8 +93,11 @@ pub unsafe extern "C" fn cutReadFileub(
 }
 
 /// Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFilef(
+pub unsafe extern "C-unwind" fn cutWriteFilef(
     filename: *const c_char,
     data: *const f32,
     len: c_uint,
@@ -87,8 +108,11 @@ pub unsafe extern "C" fn cutWriteFilef(
 }
 
 /// As `cutWriteFilef`, for doubles.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFiled(
+pub unsafe extern "C-unwind" fn cutWriteFiled(
     filename: *const c_char,
     data: *const f64,
     len: c_uint,
@@ -99,8 +123,11 @@ pub unsafe extern "C" fn cutWriteFiled(
 }
 
 /// As `cutWriteFilef`, for ints.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFilei(
+pub unsafe extern "C-unwind" fn cutWriteFilei(
     filename: *const c_char,
     data: *const c_int,
     len: c_uint,
@@ -110,8 +137,11 @@ pub unsafe extern "C" fn cutWriteFilei(
 }
 
 /// As `cutWriteFilef`, for unsigned ints.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFileui(
+pub unsafe extern "C-unwind" fn cutWriteFileui(
     filename: *const c_char,
     data: *const c_uint,
     len: c_uint,
@@ -121,8 +151,11 @@ pub unsafe extern "C" fn cutWriteFileui(
 }
 
 /// As `cutWriteFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFileb(
+pub unsafe extern "C-unwind" fn cutWriteFileb(
     filename: *const c_char,
     data: *const c_char,
     len: c_uint,
@@ -132,8 +165,11 @@ pub unsafe extern "C" fn cutWriteFileb(
 }
 
 /// As `cutWriteFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutWriteFileub(
+pub unsafe extern "C-unwind" fn cutWriteFileub(
     filename: *const c_char,
     data: *const c_uchar,
     len: c_uint,

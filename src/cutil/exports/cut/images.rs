@@ -8,8 +8,11 @@ use crate::cutil::netpbm::{GREY, RGB, RGBA};
 
 /// Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
 /// and `*w` and `*h` must be the image's size.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPGMub(
+pub unsafe extern "C-unwind" fn cutLoadPGMub(
     file: *const c_char,
     data: *mut *mut c_uchar,
     w: *mut c_uint,
@@ -19,8 +22,11 @@ pub unsafe extern "C" fn cutLoadPGMub(
 }
 
 /// As `cutLoadPGMub`, for a colour image: three bytes a pixel.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPPMub(
+pub unsafe extern "C-unwind" fn cutLoadPPMub(
     file: *const c_char,
     data: *mut *mut c_uchar,
     w: *mut c_uint,
@@ -30,8 +36,11 @@ pub unsafe extern "C" fn cutLoadPPMub(
 }
 
 /// Loads a colour image as four bytes a pixel, the last one 0. `*data` always gets a new array.
+///
+/// # Safety
+/// `file` is a string. `data`, `w` and `h` can be written.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPPM4ub(
+pub unsafe extern "C-unwind" fn cutLoadPPM4ub(
     file: *const c_char,
     data: *mut *mut c_uchar,
     w: *mut c_uint,
@@ -42,8 +51,11 @@ pub unsafe extern "C" fn cutLoadPPM4ub(
 
 /// Loads a grey image as floats from 0 to 1. If `*data` is NULL, it gets a new array. Otherwise
 /// that buffer is filled, and must be large enough.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPGMf(
+pub unsafe extern "C-unwind" fn cutLoadPGMf(
     file: *const c_char,
     data: *mut *mut f32,
     w: *mut c_uint,
@@ -53,8 +65,11 @@ pub unsafe extern "C" fn cutLoadPGMf(
 }
 
 /// As `cutLoadPGMf`, for unsigned ints from 0 to 255.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPGMi(
+pub unsafe extern "C-unwind" fn cutLoadPGMi(
     file: *const c_char,
     data: *mut *mut c_uint,
     w: *mut c_uint,
@@ -64,8 +79,11 @@ pub unsafe extern "C" fn cutLoadPGMi(
 }
 
 /// As `cutLoadPGMf`, for unsigned shorts from 0 to 255.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutLoadPGMs(
+pub unsafe extern "C-unwind" fn cutLoadPGMs(
     file: *const c_char,
     data: *mut *mut c_ushort,
     w: *mut c_uint,
@@ -75,8 +93,11 @@ pub unsafe extern "C" fn cutLoadPGMs(
 }
 
 /// Saves a grey image as a binary PGM file.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePGMub(
+pub unsafe extern "C-unwind" fn cutSavePGMub(
     file: *const c_char,
     data: *mut c_uchar,
     w: c_uint,
@@ -86,8 +107,11 @@ pub unsafe extern "C" fn cutSavePGMub(
 }
 
 /// Saves three bytes a pixel as a binary PPM file.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePPMub(
+pub unsafe extern "C-unwind" fn cutSavePPMub(
     file: *const c_char,
     data: *mut c_uchar,
     w: c_uint,
@@ -97,8 +121,11 @@ pub unsafe extern "C" fn cutSavePPMub(
 }
 
 /// Saves four bytes a pixel as a binary PPM file, without the last of them.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePPM4ub(
+pub unsafe extern "C-unwind" fn cutSavePPM4ub(
     file: *const c_char,
     data: *mut c_uchar,
     w: c_uint,
@@ -108,8 +135,11 @@ pub unsafe extern "C" fn cutSavePPM4ub(
 }
 
 /// As `cutSavePGMub`, from floats from 0 to 1: each is multiplied by 255 and truncated.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePGMf(
+pub unsafe extern "C-unwind" fn cutSavePGMf(
     file: *const c_char,
     data: *mut f32,
     w: c_uint,
@@ -119,8 +149,11 @@ pub unsafe extern "C" fn cutSavePGMf(
 }
 
 /// As `cutSavePGMub`, from the low byte of each unsigned int.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePGMi(
+pub unsafe extern "C-unwind" fn cutSavePGMi(
     file: *const c_char,
     data: *mut c_uint,
     w: c_uint,
@@ -130,8 +163,11 @@ pub unsafe extern "C" fn cutSavePGMi(
 }
 
 /// As `cutSavePGMub`, from the low byte of each unsigned short.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutSavePGMs(
+pub unsafe extern "C-unwind" fn cutSavePGMs(
     file: *const c_char,
     data: *mut c_ushort,
     w: c_uint,

@@ -12,10 +12,11 @@ mod timers;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
-use super::common::call::attempt;
-use super::common::memory::string;
+use super::common::attempt::attempt;
+use super::common::pointers::string;
 use super::common::search::{file_path, under_ancestor};
-use crate::cutil::{invalid, search};
+use crate::cutil::errors::invalid;
+use crate::cutil::search;
 use crate::helpers::error::printable;
 
 /// Success is 1, the reverse of CUDA's codes.
@@ -35,6 +36,9 @@ impl From<bool> for CUTBoolean {
 }
 
 /// The same as `free`. Every array and string that these functions make is from `malloc`.
+///
+/// # Safety
+/// `ptr` is NULL, or from `malloc` and not yet freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutFree(ptr: *mut c_void) {
     libc::free(ptr);
@@ -42,18 +46,24 @@ pub unsafe extern "C" fn cutFree(ptr: *mut c_void) {
 
 /// The path of a file in `data/`, or in `../../../src/PROGRAM/data/` as seen from the program, as a
 /// new string; NULL if it is in neither. `executablePath` is `argv[0]` or NULL.
+///
+/// # Safety
+/// `filename` is a string, and `executablePath` a string or NULL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutFindFilePath(
+pub unsafe extern "C-unwind" fn cutFindFilePath(
     filename: *const c_char,
     executablePath: *const c_char,
 ) -> *mut c_char {
     file_path("cutFindFilePath", filename, executablePath, search::in_sample_data)
 }
 
-/// Looks for a file in the whole tree of the nearest folder called `startDir` at or above the
+/// Looks for a file in the whole tree of the nearest directory called `startDir` at or above the
 /// working directory. `outputPath` has 100 bytes or more, and gets a relative path.
+///
+/// # Safety
+/// `outputPath` has room for 100 bytes. `startDir` and `name` are strings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutFindFile(
+pub unsafe extern "C-unwind" fn cutFindFile(
     outputPath: *mut c_char,
     startDir: *const c_char,
     name: *const c_char,
@@ -61,9 +71,12 @@ pub unsafe extern "C" fn cutFindFile(
     under_ancestor("cutFindFile", outputPath, startDir, name, Path::is_file).into()
 }
 
-/// As `cutFindFile`, for a folder.
+/// As `cutFindFile`, for a directory.
+///
+/// # Safety
+/// `outputPath` has room for 100 bytes. `startDir` and `name` are strings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutFindDir(
+pub unsafe extern "C-unwind" fn cutFindDir(
     outputPath: *mut c_char,
     startDir: *const c_char,
     name: *const c_char,
@@ -72,6 +85,9 @@ pub unsafe extern "C" fn cutFindDir(
 }
 
 /// Whether `val` is not 0. If it is, names the file and the line on stderr.
+///
+/// # Safety
+/// `file` is a string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCheckCondition(val: c_int, file: *const c_char, line: c_int) -> CUTBoolean {
     let held = attempt("cutCheckCondition", || {

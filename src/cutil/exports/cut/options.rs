@@ -7,6 +7,9 @@ use crate::cutil::exports::common::options::{is_given, list, number, text};
 use crate::cutil::options::Given;
 
 /// Whether the command line has `-name` or `--name`, with or without `=value`.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCheckCmdLineFlag(
     argc: c_int,
@@ -17,6 +20,9 @@ pub unsafe extern "C" fn cutCheckCmdLineFlag(
 }
 
 /// Gets the int of the last `-name=value`. If there is none, `*val` keeps its value.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutGetCmdLineArgumenti(
     argc: c_int,
@@ -28,6 +34,9 @@ pub unsafe extern "C" fn cutGetCmdLineArgumenti(
 }
 
 /// As `cutGetCmdLineArgumenti`, for a float.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutGetCmdLineArgumentf(
     argc: c_int,
@@ -39,6 +48,9 @@ pub unsafe extern "C" fn cutGetCmdLineArgumentf(
 }
 
 /// Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutGetCmdLineArgumentstr(
     argc: c_int,
@@ -51,6 +63,9 @@ pub unsafe extern "C" fn cutGetCmdLineArgumentstr(
 
 /// Gets the items of the last `-name=a,b,c`, as one new block of `*len` strings, each directly
 /// after the NUL of the one before.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` and `len` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutGetCmdLineArgumentListstr(
     argc: c_int,

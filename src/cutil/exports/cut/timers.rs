@@ -3,11 +3,14 @@
 use std::ffi::c_uint;
 
 use super::CUTBoolean;
-use crate::cutil::exports::common::call::attempt;
-use crate::cutil::exports::common::memory::required;
+use crate::cutil::exports::common::attempt::attempt;
+use crate::cutil::exports::common::pointers::required;
 use crate::cutil::timer::{self, Timer};
 
 /// Makes a stopped timer, which any thread may use. Handles count up from 1.
+///
+/// # Safety
+/// `name` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cutCreateTimer(name: *mut c_uint) -> CUTBoolean {
     let created = attempt("cutCreateTimer", || {

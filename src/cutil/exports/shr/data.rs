@@ -9,8 +9,11 @@ use crate::cutil::exports::common::data::{read_characters, read_numbers, write_c
 
 /// Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
 /// Otherwise that buffer is filled, and `*len` must be the number of values in the file.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFilef(
+pub unsafe extern "C-unwind" fn shrReadFilef(
     filename: *const c_char,
     data: *mut *mut f32,
     len: *mut c_uint,
@@ -20,8 +23,11 @@ pub unsafe extern "C" fn shrReadFilef(
 }
 
 /// As `shrReadFilef`, for doubles.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFiled(
+pub unsafe extern "C-unwind" fn shrReadFiled(
     filename: *const c_char,
     data: *mut *mut f64,
     len: *mut c_uint,
@@ -31,8 +37,11 @@ pub unsafe extern "C" fn shrReadFiled(
 }
 
 /// As `shrReadFilef`, for ints.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFilei(
+pub unsafe extern "C-unwind" fn shrReadFilei(
     filename: *const c_char,
     data: *mut *mut c_int,
     len: *mut c_uint,
@@ -42,8 +51,11 @@ pub unsafe extern "C" fn shrReadFilei(
 }
 
 /// As `shrReadFilef`, for unsigned ints.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFileui(
+pub unsafe extern "C-unwind" fn shrReadFileui(
     filename: *const c_char,
     data: *mut *mut c_uint,
     len: *mut c_uint,
@@ -53,8 +65,11 @@ pub unsafe extern "C" fn shrReadFileui(
 }
 
 /// As `shrReadFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFileb(
+pub unsafe extern "C-unwind" fn shrReadFileb(
     filename: *const c_char,
     data: *mut *mut c_char,
     len: *mut c_uint,
@@ -64,8 +79,11 @@ pub unsafe extern "C" fn shrReadFileb(
 }
 
 /// As `shrReadFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string. `*data` is NULL, or has room for `*len` values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrReadFileub(
+pub unsafe extern "C-unwind" fn shrReadFileub(
     filename: *const c_char,
     data: *mut *mut c_uchar,
     len: *mut c_uint,
@@ -75,8 +93,11 @@ pub unsafe extern "C" fn shrReadFileub(
 }
 
 /// Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFilef(
+pub unsafe extern "C-unwind" fn shrWriteFilef(
     filename: *const c_char,
     data: *const f32,
     len: c_uint,
@@ -87,8 +108,11 @@ pub unsafe extern "C" fn shrWriteFilef(
 }
 
 /// As `shrWriteFilef`, for doubles.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFiled(
+pub unsafe extern "C-unwind" fn shrWriteFiled(
     filename: *const c_char,
     data: *const f64,
     len: c_uint,
@@ -99,8 +123,11 @@ pub unsafe extern "C" fn shrWriteFiled(
 }
 
 /// As `shrWriteFilef`, for ints.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFilei(
+pub unsafe extern "C-unwind" fn shrWriteFilei(
     filename: *const c_char,
     data: *const c_int,
     len: c_uint,
@@ -110,8 +137,11 @@ pub unsafe extern "C" fn shrWriteFilei(
 }
 
 /// As `shrWriteFilef`, for unsigned ints.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFileui(
+pub unsafe extern "C-unwind" fn shrWriteFileui(
     filename: *const c_char,
     data: *const c_uint,
     len: c_uint,
@@ -121,8 +151,11 @@ pub unsafe extern "C" fn shrWriteFileui(
 }
 
 /// As `shrWriteFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFileb(
+pub unsafe extern "C-unwind" fn shrWriteFileb(
     filename: *const c_char,
     data: *const c_char,
     len: c_uint,
@@ -132,8 +165,11 @@ pub unsafe extern "C" fn shrWriteFileb(
 }
 
 /// As `shrWriteFilef`, for single characters.
+///
+/// # Safety
+/// `filename` is a string, and `data` has `len` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrWriteFileub(
+pub unsafe extern "C-unwind" fn shrWriteFileub(
     filename: *const c_char,
     data: *const c_uchar,
     len: c_uint,

@@ -8,8 +8,11 @@ use crate::cutil::netpbm::{GREY, RGBA};
 
 /// Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
 /// and `*w` and `*h` must be the image's size.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrLoadPGMub(
+pub unsafe extern "C-unwind" fn shrLoadPGMub(
     file: *const c_char,
     data: *mut *mut c_uchar,
     w: *mut c_uint,
@@ -20,8 +23,11 @@ pub unsafe extern "C" fn shrLoadPGMub(
 
 /// Loads a colour image as four bytes a pixel, the last one 0. If `*data` is NULL, it gets a new
 /// array. Otherwise that buffer is filled, and must be large enough.
+///
+/// # Safety
+/// `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrLoadPPM4ub(
+pub unsafe extern "C-unwind" fn shrLoadPPM4ub(
     file: *const c_char,
     data: *mut *mut c_uchar,
     w: *mut c_uint,
@@ -31,8 +37,11 @@ pub unsafe extern "C" fn shrLoadPPM4ub(
 }
 
 /// Saves a grey image as a binary PGM file.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrSavePGMub(
+pub unsafe extern "C-unwind" fn shrSavePGMub(
     file: *const c_char,
     data: *mut c_uchar,
     w: c_uint,
@@ -42,8 +51,11 @@ pub unsafe extern "C" fn shrSavePGMub(
 }
 
 /// Saves four bytes a pixel as a binary PPM file, without the last of them.
+///
+/// # Safety
+/// `file` is a string, and `data` has `w` by `h` pixels.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrSavePPM4ub(
+pub unsafe extern "C-unwind" fn shrSavePPM4ub(
     file: *const c_char,
     data: *mut c_uchar,
     w: c_uint,

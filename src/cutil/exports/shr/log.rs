@@ -1,12 +1,15 @@
 //! Logging.
 
 use std::ffi::{c_char, c_int};
+use std::io::{Cursor, Write};
 
 use super::length;
-use crate::cutil::exports::common::call::attempt;
-use crate::cutil::exports::common::log::both;
-use crate::cutil::exports::common::memory::{array, path};
-use crate::cutil::log;
+use crate::cutil::errors::invalid;
+use crate::cutil::exports::common::attempt::{attempt, attempt_with_files};
+use crate::cutil::exports::common::log::{self, Route};
+use crate::cutil::exports::common::pointers::{array, path};
+use crate::cutil::log_file;
+use crate::cutil::memory::headroom;
 
 /// The bits of the mode of `shrLogEx`.
 #[repr(C)]
@@ -18,6 +21,7 @@ pub enum LOGMODES {
     /// Writes to the log file.
     LOGFILE = 2,
     /// Writes to both.
+    #[allow(dead_code, reason = "it is for C")]
     LOGBOTH = 3,
     /// If this call opens the log file, keeps what is in it.
     APPENDMODE = 4,
@@ -38,19 +42,69 @@ unsafe extern "C" {
     pub fn shrLogEx(mode: c_int, error_number: c_int, format: *const c_char, ...) -> c_int;
 }
 
+/// The rest of `shrLog` and `shrLogEx`, once log.c has formatted the message. The library hides it.
+///
+/// # Safety
+/// `text` has `length` bytes, or is NULL if the format failed.
+///
+/// cbindgen:ignore
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudrv_cutil_log_sink(
+    mode: c_int,
+    error_number: c_int,
+    text: *const c_char,
+    length: usize,
+) -> c_int {
+    use LOGMODES::{APPENDMODE, CLOSELOG, ERRORMSG, LOGCONSOLE, LOGFILE, MASTER};
+    let has = |bit: LOGMODES| mode & bit as c_int != 0;
+    let result = attempt("shrLog", || {
+        if text.is_null() {
+            headroom()?;
+            return Err(invalid("the message cannot be formatted", "pass a valid printf format, not NULL"));
+        }
+        let mut prefix = Cursor::new([0; 40]);
+        if has(ERRORMSG) {
+            let _ = write!(prefix, "\n !!! Error # {error_number} at ");
+        }
+        let route = Route {
+            console: has(LOGCONSOLE),
+            file: has(LOGFILE),
+            master_file: has(MASTER),
+            append: has(APPENDMODE),
+            close: has(CLOSELOG),
+        };
+        log::write(
+            route,
+            &prefix.get_ref()[..prefix.position() as usize],
+            array(text.cast(), length, "format")?,
+        );
+        Ok(if has(ERRORMSG) { error_number } else { 0 })
+    });
+    result.unwrap_or(-1)
+}
+
 /// Names the log file in place of SdkConsoleLog.txt. One that is open stays in use until it is closed.
+///
+/// # Safety
+/// `name` is a string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrSetLogFileName(name: *const c_char) {
-    attempt("shrSetLogFileName", || path(name, "name").map(|name| log::lock().set_name(name)));
+    attempt("shrSetLogFileName", || {
+        headroom()?;
+        log_file::lock().set_name(&path(name, "name")?)
+    });
 }
 
 /// Logs each element on a line, as `index: value` with three decimals.
+///
+/// # Safety
+/// `data` has `size` elements.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrPrintArray(data: *mut f32, size: c_int) {
-    attempt("shrPrintArray", || {
+pub unsafe extern "C-unwind" fn shrPrintArray(data: *mut f32, size: c_int) {
+    attempt_with_files("shrPrintArray", || {
         for (index, value) in array(data, length(size)?, "data")?.iter().enumerate() {
             // C writes `nan` where Rust writes `NaN`.
-            both(&format!("{index}: {value:.3}\n").to_lowercase());
+            log::both(&format!("{index}: {value:.3}\n").to_lowercase());
         }
         Ok(())
     });

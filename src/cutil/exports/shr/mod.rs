@@ -6,17 +6,19 @@
 mod compare;
 mod data;
 mod images;
-pub mod log;
+mod log;
 mod options;
 
 use std::ffi::{c_char, c_int, c_uchar, c_void};
 use std::ptr;
 
-use super::common::call::attempt;
-use super::common::memory::{array, buffer, path, store};
+use super::common::attempt::{attempt, attempt_with_files};
+use super::common::pointers::{array, buffer, path, store};
 use super::common::search::file_path;
 use crate::cutil::compare::{Tolerance, mismatches};
-use crate::cutil::{file, invalid, search, timer};
+use crate::cutil::errors::invalid;
+use crate::cutil::memory::headroom;
+use crate::cutil::{file, search, timer};
 use crate::helpers::error::{Result, printable_path};
 
 /// Success is 1, the reverse of CUDA's codes.
@@ -36,6 +38,9 @@ impl From<bool> for shrBOOL {
 }
 
 /// The same as `free`. Every array and string that these functions make is from `malloc`.
+///
+/// # Safety
+/// `ptr` is NULL, or from `malloc` and not yet freed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrFree(ptr: *mut c_void) {
     libc::free(ptr);
@@ -43,8 +48,11 @@ pub unsafe extern "C" fn shrFree(ptr: *mut c_void) {
 
 /// The path of a file in the working directory, in `data/`, or where the SDK's tree would have it,
 /// as a new string; NULL if there is none. `executablePath` is `argv[0]` or NULL.
+///
+/// # Safety
+/// `filename` is a string, and `executablePath` a string or NULL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrFindFilePath(
+pub unsafe extern "C-unwind" fn shrFindFilePath(
     filename: *const c_char,
     executablePath: *const c_char,
 ) -> *mut c_char {
@@ -52,12 +60,17 @@ pub unsafe extern "C" fn shrFindFilePath(
 }
 
 /// The first `size` bytes of a file, as a new array; NULL if it does not have that many.
+///
+/// # Safety
+/// `filename` is a string.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn shrLoadRawFile(filename: *const c_char, size: usize) -> *mut c_uchar {
-    let loaded = attempt("shrLoadRawFile", || {
+pub unsafe extern "C-unwind" fn shrLoadRawFile(filename: *const c_char, size: usize) -> *mut c_uchar {
+    let loaded = attempt_with_files("shrLoadRawFile", || {
         let path = path(filename, "filename")?;
-        let block = store(ptr::null_mut(), file::read_raw(path, size)?.into_iter(), 0)?;
-        super::common::log::both(&format!(" Read '{}', {size} bytes\n", printable_path(path)));
+        let block = store(ptr::null_mut(), file::read_raw(&path, size)?.into_iter(), 0)?;
+        if headroom().is_ok() {
+            super::common::log::both(&format!(" Read '{}', {size} bytes\n", printable_path(&path)));
+        }
         Ok(block)
     });
     loaded.unwrap_or(ptr::null_mut())
@@ -82,6 +95,9 @@ pub extern "C" fn shrRoundUp(group_size: c_int, global_size: c_int) -> usize {
 }
 
 /// Fills an array with `rand()`, scaled to the range from 0 to 1.
+///
+/// # Safety
+/// `data` has room for `size` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrFillArray(data: *mut f32, size: c_int) {
     attempt("shrFillArray", || {
@@ -93,6 +109,9 @@ pub unsafe extern "C" fn shrFillArray(data: *mut f32, size: c_int) {
 }
 
 /// The number of places at which two arrays differ by more than 1e-5 or hold NaN; -1 on failure.
+///
+/// # Safety
+/// `first` and `second` have `size` elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrDiffArray(first: *const f32, second: *const f32, size: c_int) -> c_int {
     let count = attempt("shrDiffArray", || {

@@ -7,6 +7,9 @@ use crate::cutil::exports::common::options::{is_given, list, number, text};
 use crate::cutil::options::Given;
 
 /// Whether the command line has `-name` or `--name`, with or without `=value`.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrCheckCmdLineFlag(
     argc: c_int,
@@ -17,6 +20,9 @@ pub unsafe extern "C" fn shrCheckCmdLineFlag(
 }
 
 /// Gets the int of the last `-name=value`. If there is none, `*val` keeps its value.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrGetCmdLineArgumenti(
     argc: c_int,
@@ -28,6 +34,9 @@ pub unsafe extern "C" fn shrGetCmdLineArgumenti(
 }
 
 /// As `shrGetCmdLineArgumenti`, for an unsigned int.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrGetCmdLineArgumentu(
     argc: c_int,
@@ -39,6 +48,9 @@ pub unsafe extern "C" fn shrGetCmdLineArgumentu(
 }
 
 /// As `shrGetCmdLineArgumenti`, for a float.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrGetCmdLineArgumentf(
     argc: c_int,
@@ -50,6 +62,9 @@ pub unsafe extern "C" fn shrGetCmdLineArgumentf(
 }
 
 /// Gets a new copy of the value of the last `-name=value`. If there is none, `*val` becomes NULL.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrGetCmdLineArgumentstr(
     argc: c_int,
@@ -62,6 +77,9 @@ pub unsafe extern "C" fn shrGetCmdLineArgumentstr(
 
 /// Gets the items of the last `-name=a,b,c`, as one new block of `*len` strings, each directly
 /// after the NUL of the one before.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` and `len` can be written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shrGetCmdLineArgumentListstr(
     argc: c_int,

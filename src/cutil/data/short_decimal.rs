@@ -3,7 +3,7 @@
 //! A general parser branches on the sign and on each digit, and in a file of measurements
 //! those branches cannot be predicted. They cost more than all the rest of the reading.
 
-use super::general::power_of_ten;
+use super::format_g::power_of_ten;
 
 const EACH_BYTE: u64 = u64::MAX / 0xff;
 

@@ -3,12 +3,13 @@
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
-use std::{io, slice};
+use std::slice;
 
 pub(crate) use crate::boundary::{null, path};
 
 use crate::boundary;
-use crate::cutil::{invalid, out_of_memory};
+use crate::cutil::errors::{invalid, out_of_memory};
+use crate::cutil::system;
 use crate::helpers::error::Result;
 
 /// A pointer that must not be NULL.
@@ -17,12 +18,18 @@ pub fn required<T>(pointer: *mut T, name: &str) -> Result<NonNull<T>> {
 }
 
 /// A string's bytes.
+///
+/// # Safety
+/// `pointer` is NULL, or NUL-terminated and unchanged for `'a`.
 pub unsafe fn string<'a>(pointer: *const c_char, name: &str) -> Result<&'a [u8]> {
     // SAFETY: the caller's contract.
     unsafe { boundary::text(pointer, name) }.map(CStr::to_bytes)
 }
 
 /// An array to read. An empty one may be NULL, as that of an empty `std::vector` is.
+///
+/// # Safety
+/// `pointer` is NULL, or has `len` elements that stay unchanged for `'a`.
 pub unsafe fn array<'a, T>(pointer: *const T, len: usize, name: &str) -> Result<&'a [T]> {
     check_array(pointer, len, name)?;
     // SAFETY: checked as far as can be; the rest is the caller's contract.
@@ -30,6 +37,9 @@ pub unsafe fn array<'a, T>(pointer: *const T, len: usize, name: &str) -> Result<
 }
 
 /// An array to fill.
+///
+/// # Safety
+/// `pointer` is NULL, or has room for `len` elements that nothing else uses for `'a`.
 pub unsafe fn buffer<'a, T>(pointer: *mut T, len: usize, name: &str) -> Result<&'a mut [MaybeUninit<T>]> {
     check_array(required(pointer, name)?.as_ptr(), len, name)?;
     // SAFETY: checked as far as can be; the rest is the caller's contract.
@@ -57,22 +67,14 @@ fn check_array<T>(pointer: *const T, len: usize, name: &str) -> Result<()> {
 /// as asking the kernel would cost more than the work on them.
 fn is_mapped(start: usize, end: usize) -> bool {
     const TRUSTED: usize = 1 << 20;
-    const PAGES: usize = 1024;
-    if end - start <= TRUSTED {
-        return true;
-    }
-    // SAFETY: this call has no precondition.
-    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    let mut residency = [0; PAGES];
-    (start - start % page..end).step_by(PAGES * page).all(|at| {
-        // SAFETY: the range is only looked up, and `residency` has a byte for each of its pages.
-        let status = unsafe { libc::mincore(at as _, (end - at).min(PAGES * page), residency.as_mut_ptr()) };
-        status == 0 || io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
-    })
+    end - start <= TRUSTED || system::is_mapped(start, end)
 }
 
 /// Puts `values` in the caller's buffer, or if that is NULL in a new zeroed block of `capacity`
 /// elements or more. Gives the one that it used.
+///
+/// # Safety
+/// `own` is NULL, or has room for all of `values`.
 pub unsafe fn store<T>(
     own: *mut T,
     values: impl ExactSizeIterator<Item = T>,
@@ -93,7 +95,8 @@ pub unsafe fn store<T>(
 }
 
 /// A new string, for the caller to free.
-pub fn new_string(text: &[u8]) -> Result<*mut c_char> {
+pub fn new_string(text: impl ExactSizeIterator<Item = u8>) -> Result<*mut c_char> {
+    let size = text.len() + 1;
     // SAFETY: there is no caller's buffer.
-    unsafe { store(std::ptr::null_mut(), text.iter().map(|&byte| byte as c_char), text.len() + 1) }
+    unsafe { store(std::ptr::null_mut(), text, size) }.map(<*mut u8>::cast)
 }

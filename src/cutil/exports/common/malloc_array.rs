@@ -3,21 +3,22 @@
 use std::mem::ManuallyDrop;
 use std::{ptr, slice};
 
-use crate::cutil::out_of_memory;
+use crate::cutil::errors::out_of_memory;
+use crate::cutil::memory::headroom;
 use crate::helpers::error::Result;
 
 /// `start` is from `malloc`, has room for `capacity` values, and holds `len`.
-pub struct Block<T> {
+pub struct MallocArray<T> {
     start: *mut T,
     len: usize,
     capacity: usize,
 }
 
-impl<T: Copy> Block<T> {
+impl<T: Copy> MallocArray<T> {
     /// An empty array, which is not NULL.
     pub fn new() -> Result<Self> {
-        let mut block = Self { start: ptr::null_mut(), len: 0, capacity: 0 };
-        block.resize(0).map(|()| block)
+        let mut array = Self { start: ptr::null_mut(), len: 0, capacity: 0 };
+        array.resize(0).map(|()| array)
     }
 
     /// Appends `values`.
@@ -34,7 +35,7 @@ impl<T: Copy> Block<T> {
 
     /// The values so far.
     pub fn values(&self) -> &[T] {
-        // SAFETY: the type's invariant.
+        // SAFETY: `start` is not NULL, and its first `len` values are written.
         unsafe { slice::from_raw_parts(self.start, self.len) }
     }
 
@@ -52,11 +53,11 @@ impl<T: Copy> Block<T> {
             return Err(out_of_memory());
         }
         (self.start, self.capacity) = (start.cast(), capacity);
-        Ok(())
+        headroom()
     }
 }
 
-impl<T> Drop for Block<T> {
+impl<T> Drop for MallocArray<T> {
     fn drop(&mut self) {
         // SAFETY: `start` is NULL or from `malloc`, and has not been given away.
         unsafe { libc::free(self.start.cast()) }

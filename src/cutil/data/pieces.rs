@@ -1,0 +1,94 @@
+//! Reading a text of numbers a piece at a time, whatever its size and encoding.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::number::Number;
+use super::scan::Scanner;
+use super::words::{is_line_end, is_space};
+use crate::cutil::file::{self, refuse_unfinished, unreadable};
+use crate::cutil::memory::reserve;
+use crate::helpers::error::Result;
+
+/// The bytes read at once, and so the longest value.
+const PIECE: usize = 1 << 18;
+
+/// No line up to this length is cut in two.
+const WHOLE_LINE: usize = 1 << 12;
+
+/// As [`parse_numbers`], from a file.
+pub fn read_numbers<T: Number>(path: &Path, take: impl FnMut(&[T]) -> Result<()>) -> Result<()> {
+    file::read(path, |file| parse_numbers(file, take))
+}
+
+/// Gives all numbers of a text to `take`, a run at a time. They stand only if this succeeds.
+pub fn parse_numbers<T: Number>(
+    mut input: impl Read,
+    mut take: impl FnMut(&[T]) -> Result<()>,
+) -> Result<()> {
+    let mut scanner = Scanner::new();
+    let mut text = Vec::new();
+    reserve(&mut text, PIECE + 2)?;
+    let mut utf16 = None;
+    let mut first = true;
+    loop {
+        let carried = text.len();
+        let wanted = (PIECE - carried).next_multiple_of(2);
+        let got = input.by_ref().take(wanted as u64).read_to_end(&mut text).map_err(unreadable)?;
+        if std::mem::take(&mut first) {
+            refuse_unfinished(&text)?;
+            utf16 = utf16_decoder(&text);
+        }
+        if let Some(decode) = utf16 {
+            narrow(&mut text, carried, decode);
+        }
+        if got < wanted {
+            text.push(b'\n');
+            take(scanner.scan(&text)?)?;
+            return scanner.finish();
+        }
+        let end = last_boundary(&text, &scanner)?;
+        take(scanner.scan(&text[..end])?)?;
+        text.drain(..end);
+    }
+}
+
+/// The last place at which `text` can be cut without cutting a word, or a short line.
+fn last_boundary<T: Number>(text: &[u8], scanner: &Scanner<T>) -> Result<usize> {
+    let after_last = |is_end: fn(u8) -> bool, within: usize| {
+        text.iter().rev().take(within).position(|&byte| is_end(byte)).map(|back| text.len() - back)
+    };
+    let after_word = || after_last(|byte| is_space(byte) || byte == b';', text.len());
+    if let Some(end) = after_last(is_line_end, WHOLE_LINE).or_else(after_word) {
+        Ok(end)
+    } else if text.len() < PIECE {
+        Ok(0)
+    } else if scanner.is_comment(text) {
+        Ok(text.len())
+    } else {
+        after_last(|byte| byte == b',', text.len()).ok_or_else(|| scanner.not_a_number(text))
+    }
+}
+
+/// Windows PowerShell and "Unicode text" exports write UTF-16, with a byte order mark.
+fn utf16_decoder(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match start {
+        [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}
+
+/// Turns the UTF-16 from `start` on into one byte a character. Only ASCII can be part of a value.
+fn narrow(text: &mut Vec<u8>, start: usize, decode: fn([u8; 2]) -> u16) {
+    const NOT_ASCII: u8 = 0xff;
+    let characters = (text.len() - start).div_ceil(2);
+    for index in 0..characters {
+        text[start + index] = match text[start + 2 * index..].first_chunk().copied().map(decode) {
+            Some(ascii @ ..0x80) => ascii as u8,
+            Some(0xfeff) => b' ',
+            _ => NOT_ASCII,
+        };
+    }
+    text.truncate(start + characters);
+}

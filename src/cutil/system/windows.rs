@@ -1,0 +1,223 @@
+//! Windows, with Microsoft's C runtime or MinGW's.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, c_int, c_uint, c_void};
+use std::fs::{File, Metadata};
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::io::{AsRawHandle, RawHandle as Handle};
+use std::path::Path;
+use std::{io, ptr};
+
+use libc::FILE;
+
+use crate::boundary::path_from_c;
+
+const ANSI_CODE_PAGE: u32 = 0;
+const FILE_TYPE_DISK: u32 = 1;
+const MEM_COMMIT: u32 = 0x1000;
+const FOR_EVER: u32 = u32::MAX;
+const WAIT_FAILED: u32 = u32::MAX;
+
+/// `MEMORY_BASIC_INFORMATION`.
+#[repr(C)]
+#[derive(Default)]
+struct Region {
+    start: usize,
+    allocation: [usize; 2],
+    size: usize,
+    state: u32,
+    protection_and_type: [u32; 2],
+}
+
+unsafe extern "C" {
+    safe fn __acrt_iob_func(descriptor: c_uint) -> *mut FILE;
+    #[link_name = "_lock_file"]
+    pub fn lock_stream(stream: *mut FILE);
+    #[link_name = "_unlock_file"]
+    pub fn unlock_stream(stream: *mut FILE);
+    fn _beginthreadex(
+        security: *mut c_void,
+        stack_size: c_uint,
+        routine: ThreadRoutine,
+        data: *mut c_void,
+        flags: c_uint,
+        id: *mut c_uint,
+    ) -> Handle;
+}
+
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    safe fn QueryPerformanceCounter(count: &mut u64) -> c_int;
+    safe fn QueryPerformanceFrequency(frequency: &mut u64) -> c_int;
+    safe fn GetCurrentThreadId() -> u32;
+    safe fn GetProcessHeap() -> Handle;
+    fn HeapLock(heap: Handle) -> c_int;
+    fn HeapUnlock(heap: Handle) -> c_int;
+    fn VirtualQuery(address: usize, region: &mut Region, size: usize) -> usize;
+    fn GetFileType(file: Handle) -> u32;
+    fn GetThreadId(thread: Handle) -> u32;
+    fn TerminateThread(thread: Handle, exit_code: u32) -> c_int;
+    fn WaitForSingleObject(handle: Handle, milliseconds: u32) -> u32;
+    fn CloseHandle(handle: Handle) -> c_int;
+    fn WideCharToMultiByte(
+        page: u32,
+        flags: u32,
+        from: *const u16,
+        len: i32,
+        to: *mut u8,
+        room: i32,
+        substitute: *const u8,
+        substituted: *mut c_int,
+    ) -> i32;
+}
+
+/// C's `stdout`.
+pub fn stdout() -> *mut FILE {
+    __acrt_iob_func(1)
+}
+
+/// C's `stderr`.
+pub fn stderr() -> *mut FILE {
+    __acrt_iob_func(2)
+}
+
+/// The time on a clock that never goes back.
+pub fn nanoseconds() -> u64 {
+    let (mut count, mut frequency) = (0, 1);
+    QueryPerformanceFrequency(&mut frequency);
+    QueryPerformanceCounter(&mut count);
+    (u128::from(count) * 1_000_000_000 / u128::from(frequency)) as u64
+}
+
+/// Whether all addresses from `start` to `end` are the program's.
+pub fn is_mapped(mut start: usize, end: usize) -> bool {
+    let mut region = Region::default();
+    while start < end {
+        // SAFETY: the address is only looked up, and the size is that of `region`.
+        if unsafe { VirtualQuery(start, &mut region, size_of::<Region>()) } == 0 || region.state != MEM_COMMIT
+        {
+            return false;
+        }
+        start = region.start + region.size;
+    }
+    true
+}
+
+/// The bytes of a C string for a path that was made from the C strings `given`. It is in the ANSI code
+/// page, which `fopen` takes, unless those show that the program uses UTF-8 or that page cannot spell it.
+pub fn path_to_c<'a>(path: &'a Path, given: &[&[u8]]) -> Cow<'a, [u8]> {
+    let uses_utf8 = given.iter().any(|text| !text.is_ascii() && str::from_utf8(text).is_ok());
+    let ansi = to_ansi(path);
+    if uses_utf8 || path_from_c(&ansi) != path {
+        path.as_os_str().as_encoded_bytes().into()
+    } else {
+        ansi.into()
+    }
+}
+
+fn to_ansi(path: &Path) -> Vec<u8> {
+    let wide: Vec<u16> = path.as_os_str().encode_wide().collect();
+    let mut ansi = vec![0; wide.len() * 4];
+    let room = ansi.len().try_into().unwrap_or(0);
+    let (from, to) = (wide.as_ptr(), ansi.as_mut_ptr());
+    // SAFETY: `ansi` has `room` elements or more, and `wide` a quarter of that.
+    let len = unsafe {
+        WideCharToMultiByte(ANSI_CODE_PAGE, 0, from, room / 4, to, room, ptr::null(), ptr::null_mut())
+    };
+    ansi.truncate(len as usize);
+    ansi
+}
+
+/// Whether two names in one directory are the same.
+pub fn same_name(first: &OsStr, second: &OsStr) -> bool {
+    first.eq_ignore_ascii_case(second)
+}
+
+/// Whether something is at `path`. A named pipe is taken to be, since asking would connect to it.
+pub fn exists(path: &Path) -> bool {
+    path.starts_with(r"\\.\pipe") || path.exists()
+}
+
+/// The metadata of a regular file; `None` for a pipe or a device.
+pub fn regular_file(file: &File) -> Option<Metadata> {
+    // SAFETY: `file` keeps its handle open.
+    let on_disk = unsafe { GetFileType(file.as_raw_handle()) } == FILE_TYPE_DISK;
+    on_disk.then(|| file.metadata().ok())?
+}
+
+/// Windows sets a process no limit.
+pub fn file_size_limit() -> u64 {
+    u64::MAX
+}
+
+/// Windows reserves the space at each write, so no error is held back.
+pub fn confirm_writes(_file: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// A thread.
+pub type CUTThread = Handle;
+
+/// The value of [`CUTThread`] that is no thread.
+pub const NO_THREAD: CUTThread = ptr::null_mut();
+
+/// What a thread runs, or NULL.
+#[allow(non_camel_case_types, reason = "it is C's name")]
+pub type CUT_THREADROUTINE = Option<ThreadRoutine>;
+
+type ThreadRoutine = extern "system" fn(*mut c_void) -> c_uint;
+
+/// Runs `routine(data)` in a new thread.
+///
+/// # Safety
+/// Another thread may call `routine` with `data`.
+pub unsafe fn start_thread(routine: ThreadRoutine, data: *mut c_void) -> io::Result<CUTThread> {
+    // SAFETY: the other pointers may be NULL, and the caller answers for `routine(data)`.
+    let thread = unsafe { _beginthreadex(ptr::null_mut(), 0, routine, data, 0, ptr::null_mut()) };
+    status(!thread.is_null()).map(|()| thread)
+}
+
+/// Waits for a thread to end, and closes its handle.
+///
+/// # Safety
+/// `thread` is an open handle that nothing uses afterwards.
+pub unsafe fn join_thread(thread: CUTThread) -> io::Result<()> {
+    // SAFETY: the caller's contract.
+    status(unsafe { WaitForSingleObject(thread, FOR_EVER) != WAIT_FAILED && CloseHandle(thread) != 0 })
+}
+
+/// Ends a thread wherever it is, and closes its handle. What it held stays locked for good, so this
+/// thread holds the heap and the result of `take_locks` meanwhile.
+///
+/// # Safety
+/// `thread` is an open handle that nothing uses afterwards.
+pub unsafe fn destroy_thread<Locks>(thread: CUTThread, take_locks: fn() -> Locks) -> io::Result<()> {
+    // SAFETY: the handle is open, and the process's heap is unlocked by the thread that locked it.
+    unsafe {
+        if GetThreadId(thread) == GetCurrentThreadId() {
+            return status(TerminateThread(thread, 0) != 0);
+        }
+        let _locks = take_locks();
+        HeapLock(GetProcessHeap());
+        // This fails for a thread that has ended already, which is no error.
+        TerminateThread(thread, 0);
+        let joined = join_thread(thread);
+        HeapUnlock(GetProcessHeap());
+        joined
+    }
+}
+
+/// Windows has no cancellation.
+///
+/// # Safety
+/// There is no condition.
+pub unsafe fn cancellation_point() {}
+
+/// Runs `body`.
+pub fn without_cancellation<T>(body: impl FnOnce() -> T) -> T {
+    body()
+}
+
+fn status(succeeded: bool) -> io::Result<()> {
+    if succeeded { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
