@@ -1,6 +1,13 @@
 # Builds cudrv from source, alone or inside another project. See docs/install.md.
 cmake_minimum_required(VERSION 3.15...3.31)
 
+# CMake would overwrite the Makefile, and `rm -rf build` would delete sources.
+if(CMAKE_CURRENT_BINARY_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR
+   OR CMAKE_CURRENT_BINARY_DIR STREQUAL "${CMAKE_CURRENT_SOURCE_DIR}/build")
+  message(FATAL_ERROR "${CMAKE_CURRENT_BINARY_DIR} holds cudrv's sources. Delete the CMakeCache.txt and CMakeFiles "
+    "that CMake has just put there, and build elsewhere: cmake -B target/cmake")
+endif()
+
 file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(cudrv VERSION ${version} LANGUAGES C)

@@ -1,4 +1,4 @@
-# Builds, tests and installs the C libraries and the cudrv command. See docs/install.md.
+# Builds, tests and installs the C libraries and the cudrv command. See docs/install.md and docs/testing.md.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:

@@ -8,8 +8,17 @@ options=(-DCUDRV_PROFILE="$PROFILE" -DCUDRV_CARGO_TARGET_DIR="$(realpath "${CARG
 says_that_it_needs_cargo() {
     need cmake
     local output
-    output=$(cmake -S . -B "$work/no-cargo" -DCUDRV_CARGO="$work/absent" 2>&1 | xargs) && return 1
+    output=$(cmake -S . -B "$work/no-cargo" -DCUDRV_CARGO="$work/absent" 2>&1 | tr -s ' \n' ' ') && return 1
     expect_part "$output" 'no cargo was found to build it. Install Rust'
+}
+
+keeps_out_of_the_sources() {
+    need cmake
+    mkdir "$work/checkout"
+    cp CMakeLists.txt "$work/checkout"
+    cd "$work/checkout"
+    expect_part "$(cmake -B build 2>&1 | tr -s ' \n' ' ' || true)" 'build elsewhere'
+    expect_part "$(cmake . 2>&1 | tr -s ' \n' ' ' || true)" 'build elsewhere'
 }
 
 as_a_subdirectory() {
@@ -48,5 +57,6 @@ installs_what_make_does() {
 }
 
 check 'with no cargo, CMake says so' says_that_it_needs_cargo
+check 'CMake will not build among the sources' keeps_out_of_the_sources
 check 'add_subdirectory gives the targets, and installs nothing' as_a_subdirectory
 check 'FetchContent gives the targets, and installs what make does' installs_what_make_does

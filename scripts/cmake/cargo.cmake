@@ -66,8 +66,6 @@ endif()
 configure_file(scripts/cmake/run-cargo.cmake.in run-cargo.cmake @ONLY)
 
 file(GLOB_RECURSE rust_sources CONFIGURE_DEPENDS src/* build/*.rs)
-# build/ is also the usual name of CMake's own directory.
-list(FILTER rust_sources EXCLUDE REGEX "/cargo/.+/out/")
 
 # Adds a rule that runs cargo with the arguments that follow, and copies its `artifact` to `output`.
 function(_cudrv_cargo output artifact)
