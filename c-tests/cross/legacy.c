@@ -4,6 +4,10 @@
 #include <multithreading.h>
 #include <shrUtils.h>
 
+#ifdef CUDRV_SHIM_CUDA_H
+#error "cutil's cuda.h came first, and MSVC has no #include_next"
+#endif
+
 static CUT_THREADPROC work(void *result)
 {
     *(int *)result = cudrv_params_new(NULL) == CUDA_ERROR_INVALID_VALUE;

@@ -9,17 +9,24 @@ test-cross: $(filter $(KERNELS)/%,$(DATA)) $(BIN)/gpu-probe
 
 ifdef WINDOWS_PREFIX
 # Debian's MinGW defaults to the old msvcrt.dll. The libraries and their callers must share the UCRT.
-ucrt := -D_UCRT -specs=$(WINDOWS_PREFIX)/ucrt.specs -static
-mingw = x86_64-w64-mingw32-$(if $(filter %.cpp,$1),g++ -std=gnu++11,gcc -std=gnu99) $(ucrt) $(WARNINGS) $(CUDA_CFLAGS)
+# Its pthreads and its format warnings are still msvcrt's.
+ucrt := -D_UCRT -specs=$(WINDOWS_PREFIX)/ucrt.specs -static -Wl,--defsym=_setjmp=__intrinsic_setjmp -Wno-format
+mingw = x86_64-w64-mingw32-$(if $(filter %.cpp,$1),g++ -std=gnu++11,gcc -std=gnu99) $(WARNINGS) $(ucrt) $(CUDA_CFLAGS)
 windows_mock := $(WINDOWS_PREFIX)/mock/nvcuda.dll
+
+# The mock reads cubins, and MinGW has no elf.h.
+$(WINDOWS_PREFIX)/mock/elf.h:
+	$(BEGIN)
+	$(Q)sed -E '/__(BEGIN|END)_DECLS|<(features|bits.*).h>/d' /usr/include/elf.h >$@
 
 $(WINDOWS_PREFIX)/ucrt.specs:
 	$(Q)x86_64-w64-mingw32-gcc -dumpspecs | sed 's/-lmsvcrt/-lucrt/g' >$@
 
 $(WINDOWS_PREFIX)/mock/old/nvcuda.dll: private AGE := -DOLD_DRIVER
-$(windows_mock) $(WINDOWS_PREFIX)/mock/old/nvcuda.dll: $(call source_inputs,$(mock_sources)) $(WINDOWS_PREFIX)/ucrt.specs
+$(windows_mock) $(WINDOWS_PREFIX)/mock/old/nvcuda.dll: $(call source_inputs,$(mock_sources)) \
+    $(WINDOWS_PREFIX)/ucrt.specs $(WINDOWS_PREFIX)/mock/elf.h
 	$(BEGIN)
-	$(Q)$(call mingw) $(AGE) -shared -o $@ $(mock_sources) -lpthread
+	$(Q)$(call mingw) $(AGE) -I$(WINDOWS_PREFIX)/mock -Wno-attributes -shared -o $@ $(mock_sources) -lpthread
 
 # Windows looks for the driver beside the program, so those that run on the mock go in its directory.
 # $(call windows_program,DIRECTORY,NAME)
