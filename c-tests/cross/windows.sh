@@ -7,6 +7,8 @@ enter windows
 
 CUDAToolkit_ROOT=$(scripts/toolkit windows-13.0) || exit
 export CUDAToolkit_ROOT
+# As in the release profile. Unless the build turns it off, the two static libraries cannot link together.
+export CARGO_PROFILE_DEV_LTO=true
 tree=$CARGO_TARGET_DIR/windows
 prefix=$tree/installed
 configure() { cmake -GNinja -DCMAKE_BUILD_TYPE=Release -DCUDRV_PROFILE=dev --no-warn-unused-cli "$@"; }
