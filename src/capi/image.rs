@@ -179,7 +179,7 @@ pub unsafe extern "C" fn cudrv_image_check(
         let image = unsafe { input(image, "image") }?;
         let parsed = image.parsed()?;
         parsed.check(&Target { sm: given(sm), cuda: given(cuda_version), device: None })?;
-        image.with_listing(sm, |listing| parsed.check_linked(&listing.contents, listing.sm))
+        image.with_listing(sm, |listing| parsed.check_contents(&listing.contents, listing.sm))
     })
 }
 

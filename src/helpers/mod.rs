@@ -10,3 +10,5 @@ pub mod driver;
 pub mod image;
 #[cfg(feature = "helpers")]
 pub mod signature;
+#[cfg(feature = "helpers")]
+mod stack;

@@ -17,7 +17,11 @@ fn assert_readable(error: &Error) {
 }
 
 fn contents(image: &Image, sm: Option<u32>) -> Option<Contents> {
-    let contents = image.contents(sm).inspect_err(assert_readable).ok()?;
+    let mut contents = image.contents(sm).inspect_err(assert_readable).ok()?;
+    // Neither the line as its author wrote it nor what follows a fatbin is kept in a copy.
+    contents.objection.as_ref().inspect(|objection| assert_readable(objection));
+    contents.objection.iter_mut().for_each(|objection| objection.cause.clear());
+    contents.complete = image.symbols(sm).ok()?.complete;
     for kernel in &contents.kernels {
         let in_order = |pair: &[Param]| pair[0].offset + pair[0].size <= pair[1].offset;
         assert!(kernel.params.windows(2).all(in_order), "{kernel:?}");

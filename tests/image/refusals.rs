@@ -90,13 +90,31 @@ fn ptx_after_stray_bytes_is_recognised() {
     }
 }
 
+/// The bytes of a cubin that the driver can do without: its table of segments, and the zeros
+/// that end its table of sections.
+fn unread_tail(cubin: &[u8]) -> usize {
+    usize::from(cubin[56]) * 56 + 7
+}
+
+#[test]
+fn a_cubin_without_its_last_bytes_is_padded_for_the_driver() {
+    let relocatable = make("unlinked.cubin", "nvcc-13.0", "ptxas -c -arch=sm_90 -o", Some(&ptx("unlinked")));
+    for bytes in [read(cubin("90")), read(relocatable)] {
+        for missing in [1, 7, unread_tail(&bytes)] {
+            let short = &bytes[..bytes.len() - missing];
+            assert_eq!(contents(short, None), contents(&bytes, None));
+            let padded = [short, &vec![0; missing]].concat();
+            assert_eq!(Image::parse(short, "k").unwrap().try_driver_bytes().unwrap(), padded);
+        }
+    }
+}
+
 #[test]
 fn every_cut_of_a_binary_image_is_truncated() {
     assert_says!(Image::parse(b"", "k"), 200, "empty", "0 bytes");
     for file in [cubin("90"), fatbin("size", &["80", "90", "ptx"])] {
         let bytes = read(file);
-        // A cubin ends in zeros that the driver can do without.
-        let spare = if bytes.starts_with(b"\x7fELF") { 7 } else { 0 };
+        let spare = if bytes.starts_with(b"\x7fELF") { unread_tail(&bytes) } else { 0 };
         for size in 1..bytes.len() - spare {
             assert_says!(Image::parse(&bytes[..size], "k"), 200, "truncated", format!("has {size}"));
         }

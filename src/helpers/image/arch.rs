@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::gpus::is_tegra;
+
 /// How far from its own SM a piece of code may run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
@@ -26,17 +28,20 @@ pub struct Arch {
 impl Arch {
     /// Whether machine code for this target runs on a device of that SM.
     pub fn cubin_runs_on(self, device: u32) -> bool {
-        self.ptx_runs_on(device) && (self.is(device) || self.sm / 10 == device / 10)
+        let carries_over = self.is_in_family_of(device) && !is_tegra(self.sm) && !is_tegra(device);
+        self.is(device) || (self.scope != Scope::Exact && carries_over)
     }
 
     /// Whether PTX for this target compiles for a device of that SM.
     pub fn ptx_runs_on(self, device: u32) -> bool {
-        self.is(device)
-            || match self.scope {
-                Scope::Portable => self.sm < device,
-                Scope::Family => self.sm < device && self.sm / 10 == device / 10,
-                Scope::Exact => false,
-            }
+        match self.scope {
+            Scope::Portable => self.sm <= device,
+            Scope::Family | Scope::Exact => self.cubin_runs_on(device),
+        }
+    }
+
+    fn is_in_family_of(self, device: u32) -> bool {
+        self.sm <= device && self.sm / 10 == device / 10
     }
 
     fn is(self, device: u32) -> bool {
@@ -104,6 +109,12 @@ impl CudaVersion {
         branches.get(self.minor() as usize).copied()
     }
 
+    /// The PTX that its toolkit makes, and the newest that its driver compiles, where we know it.
+    pub fn ptx(self) -> Option<PtxVersion> {
+        let mut newest_first = (60..=u8::MAX).rev().map(PtxVersion::from_tenths);
+        newest_first.find(|ptx| self.major() <= 13 && ptx.cuda().is_some_and(|cuda| cuda <= self))
+    }
+
     /// The fix for a driver that is older than this.
     pub fn driver_advice(self) -> String {
         let branch = self.driver_branch().map(|branch| format!(" (r{branch} or later)"));
@@ -127,10 +138,24 @@ pub struct PtxVersion {
 }
 
 impl PtxVersion {
+    /// The newest whose rules we know.
+    pub(super) const NEWEST_KNOWN: Self = Self::from_tenths(95);
+
+    pub(super) const fn from_tenths(tenths: u8) -> Self {
+        Self { major: tenths as u16 / 10, minor: tenths as u16 % 10 }
+    }
+
+    /// Whether a toolkit has ever made it, or may yet.
+    pub(super) fn exists(self) -> bool {
+        const LAST_MINOR: [u16; 8] = [5, 3, 2, 3, 1, 5, 8, 8];
+        self.major > 0 && LAST_MINOR.get(usize::from(self.major) - 1).is_none_or(|&last| self.minor <= last)
+    }
+
     /// The CUDA release that introduced it. `None` is older than any driver that we
     /// support, or newer than our table.
     pub fn cuda(self) -> Option<CudaVersion> {
         Some(match (self.major, self.minor) {
+            _ if !self.exists() => return None,
             (6, minor @ 0..=2) => CudaVersion::new(9, minor),
             (6, minor) => CudaVersion::new(10, minor - 3),
             (7, minor) => CudaVersion::new(11, minor),
@@ -146,7 +171,7 @@ impl PtxVersion {
     pub fn is_newer_than(self, driver: CudaVersion) -> bool {
         match self.cuda() {
             Some(needed) => needed > driver,
-            None => self.major >= 8 && driver.major() <= 13,
+            None => self.major >= 9 && driver.major() <= 13,
         }
     }
 }

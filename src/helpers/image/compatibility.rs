@@ -3,7 +3,10 @@
 use std::cmp::Reverse;
 
 use super::cubin::Cubin;
-use super::{Code, Compression, Contents, CudaVersion, Format, Image, Kind, Scope, other_files, some_of};
+use super::gpus::{first_ptx, is_tegra};
+use super::{
+    Arch, Code, Compression, Contents, CudaVersion, Format, Image, Kind, Scope, other_files, some_of,
+};
 use crate::helpers::error::{Error, Result};
 use crate::raw::{
     CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_INVALID_PTX, CUDA_ERROR_NO_BINARY_FOR_GPU, CUDA_ERROR_NOT_FOUND,
@@ -41,13 +44,32 @@ impl Image<'_> {
         let Some(chosen) = candidates.first() else {
             return Err(self.wrong_gpu(&codes, target));
         };
+        if let Some(ptx) = chosen.ptx_version.filter(|ptx| !ptx.exists() && self.kind() == Kind::Ptx) {
+            return Err(Error::new(
+                CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
+                format!("{} has PTX .version {ptx}, which no toolkit has", self.label),
+                "write the version of the PTX instruction set, such as 8.0, not that of CUDA",
+            ));
+        }
         let Some(driver) = target.cuda.map(CudaVersion) else {
             return Ok(());
         };
         let toolkit = self.toolkit(target.sm);
         let verdict = chosen.check_driver(toolkit, driver, &self.label);
         let suits_driver = |code: &&Code| code.check_driver(toolkit, driver, &self.label).is_ok();
-        if target.sm.is_none() && candidates.iter().any(suits_driver) { Ok(()) } else { verdict }
+        match target.sm {
+            None if candidates.iter().any(suits_driver) => Ok(()),
+            // A GPU that is present has a driver that knows it.
+            Some(sm) if chosen.kind == Kind::Ptx && target.device.is_none() => {
+                verdict.and_then(|()| check_jit(sm, driver))
+            }
+            _ => verdict,
+        }
+    }
+
+    /// Fails if `contents`, which are those for that SM, break a rule of PTX or need linking.
+    pub fn check_contents(&self, contents: &Contents, sm: Option<u32>) -> Result<()> {
+        contents.objection.clone().map_or_else(|| self.check_linked(contents, sm), Err)
     }
 
     /// The release that made its machine code. One builds a whole fatbin, so one entry tells.
@@ -91,26 +113,7 @@ impl Image<'_> {
                 format!("link it with nvJitLink, or with nvcc -dlink -dlto -cubin -arch=sm_{sm}"),
             );
         }
-        let archs = |kind| {
-            let of_kind = codes.iter().filter(|code| code.kind == kind);
-            let mut archs: Vec<_> = of_kind.filter_map(|code| code.arch).collect();
-            archs.sort();
-            archs.dedup();
-            some_of(archs.iter().map(ToString::to_string))
-        };
-        let holds = match (archs(Kind::Cubin), archs(Kind::Ptx)) {
-            (cubins, ptx) if ptx.is_empty() => format!("code for {cubins} only"),
-            (cubins, ptx) if cubins.is_empty() => format!("PTX for .target {ptx}"),
-            (cubins, ptx) => format!("code for {cubins} and PTX for .target {ptx}"),
-        };
-        let mut older = codes.iter().filter_map(|code| code.arch).filter(|arch| arch.sm < sm);
-        let suffix = older.find_map(|arch| match arch.scope {
-            Scope::Exact => Some(format!(" ({arch} runs on sm_{} alone)", arch.sm)),
-            Scope::Family => Some(format!(" ({arch} runs within its own family alone)")),
-            Scope::Portable => None,
-        });
-        let device = target.device.as_deref().unwrap_or("the GPU");
-        let cause = format!("{label} holds {holds}{}; {device} is sm_{sm}", suffix.unwrap_or_default());
+        let cause = no_code_cause(label, codes, sm, target.device.as_deref());
         match self.kind() {
             Kind::Ptx => Error::new(
                 CUDA_ERROR_INVALID_PTX,
@@ -130,6 +133,18 @@ impl Image<'_> {
                 ),
             ),
         }
+    }
+}
+
+/// Fails if that driver's compiler is older than the GPU.
+fn check_jit(sm: u32, driver: CudaVersion) -> Result<()> {
+    match first_ptx(Arch { sm, scope: Scope::Portable }).and_then(|ptx| ptx.cuda()) {
+        Some(needed) if needed > driver => Err(Error::new(
+            CUDA_ERROR_NO_BINARY_FOR_GPU,
+            format!("a CUDA {driver} driver cannot compile PTX for sm_{sm}, which needs CUDA {needed}"),
+            needed.driver_advice(),
+        )),
+        _ => Ok(()),
     }
 }
 
@@ -167,4 +182,31 @@ impl Code {
         }
         Ok(())
     }
+}
+
+/// Says that none of `codes` runs on a device of that SM. `label` and `device` are safe to print.
+pub fn no_code_cause(label: &str, codes: &[Code], sm: u32, device: Option<&str>) -> String {
+    let archs = |kind| {
+        let of_kind = codes.iter().filter(|code| code.kind == kind);
+        let mut archs: Vec<_> = of_kind.filter_map(|code| code.arch).collect();
+        archs.sort();
+        archs.dedup();
+        some_of(archs.iter().map(ToString::to_string))
+    };
+    let holds = match (archs(Kind::Cubin), archs(Kind::Ptx)) {
+        (cubins, ptx) if ptx.is_empty() => format!("code for {cubins} only"),
+        (cubins, ptx) if cubins.is_empty() => format!("PTX for .target {ptx}"),
+        (cubins, ptx) => format!("code for {cubins} and PTX for .target {ptx}"),
+    };
+    let mut older = codes.iter().filter_map(|code| code.arch).filter(|arch| arch.sm < sm);
+    let suffix = older.find_map(|arch| match arch.scope {
+        Scope::Exact => Some(format!(" ({arch} runs on sm_{} alone)", arch.sm)),
+        Scope::Family => Some(format!(" ({arch} runs within its own family alone)")),
+        Scope::Portable if arch.sm / 10 == sm / 10 && (is_tegra(sm) || is_tegra(arch.sm)) => {
+            Some(" (machine code does not carry over to or from a Tegra GPU)".into())
+        }
+        Scope::Portable => None,
+    });
+    let device = device.unwrap_or("the GPU");
+    format!("{label} holds {holds}{}; {device} is sm_{sm}", suffix.unwrap_or_default())
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{names, order_by, some_of};
 use crate::helpers::error::{Error, Result};
 use crate::helpers::signature::{Class, Param, same_sizes};
+use crate::helpers::stack;
 use crate::raw::{CUDA_ERROR_INVALID_IMAGE, CUresult};
 
 /// An entry point.
@@ -73,6 +74,10 @@ pub struct Contents {
     pub complete: bool,
     /// Whether it bears Triton's marks. Triton appends scratch pointers to each kernel's parameters.
     pub made_by_triton: bool,
+    /// The first declaration of PTX that ptxas refuses, though we can read it.
+    pub objection: Option<Error>,
+    /// Whether PTX declares something whose rules we do not know.
+    pub is_doubtful: bool,
 }
 
 impl Contents {
@@ -170,13 +175,17 @@ impl Contents {
         self.relocatable |= other.relocatable;
         self.complete &= other.complete;
         self.made_by_triton |= other.made_by_triton;
+        self.objection = self.objection.take().or(other.objection);
+        self.is_doubtful |= other.is_doubtful;
     }
 
     pub(super) fn add_source_names(&mut self) {
-        self.kernels.iter_mut().for_each(Kernel::add_source_names);
-        for global in self.globals.iter_mut().filter(|global| global.demangled.is_empty()) {
-            global.demangled = source_name(&global.name);
-        }
+        stack::for_many(&mut || {
+            self.kernels.iter_mut().for_each(Kernel::add_source_names);
+            for global in self.globals.iter_mut().filter(|global| global.demangled.is_empty()) {
+                global.demangled = source_name(&global.name);
+            }
+        });
     }
 
     /// Whether PTX of the same source might say more about some parameter.

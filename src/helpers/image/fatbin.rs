@@ -122,14 +122,14 @@ impl<'a> Fatbin<'a> {
         }
     }
 
-    pub fn extract(&self, sm: Option<u32>) -> Option<Vec<u8>> {
+    pub fn extract(&self, sm: Option<u32>, most_bytes: usize) -> Option<Vec<u8>> {
         let mut bytes = [MAGIC, [VERSION as u8, 0, HEADER_SIZE as u8, 0], [0; 4], [0; 4]].concat();
         let kept: Vec<_> = match sm.and_then(|sm| self.chosen(sm)) {
             Some((loaded, ptx)) => [loaded].into_iter().chain(ptx).collect(),
             None => self.entries().filter(|e| !e.code.is_opaque()).collect(),
         };
         let size: usize = kept.iter().map(|entry| entry.header.len() + entry.stored.len()).sum();
-        bytes.try_reserve_exact(size + HEADER_SIZE).ok()?;
+        (size + HEADER_SIZE <= most_bytes).then(|| bytes.try_reserve_exact(size + HEADER_SIZE).ok())??;
         for entry in kept {
             bytes.extend_from_slice(entry.header);
             bytes.extend_from_slice(entry.stored);

@@ -13,6 +13,7 @@ mod cubin;
 mod driver_bytes;
 mod fatbin;
 mod file;
+mod gpus;
 pub mod host;
 pub mod names;
 mod other_files;
@@ -20,10 +21,11 @@ mod ptx;
 mod refusal;
 
 pub use arch::{Arch, CudaVersion, PtxVersion, Scope};
-pub use compatibility::Target;
+pub use compatibility::{Target, no_code_cause};
 pub use compression::Compression;
 pub use contents::{Contents, Global, Kernel, libdevice_advice};
 pub use file::{MAX_FILE_SIZE, copy_bytes, open_file, read_file, read_opened};
+pub use gpus::Gpu;
 
 use std::fmt::Display;
 
@@ -172,16 +174,21 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// A copy, still compressed, of the part that a device of this SM would load.
-    /// It parses again, and has the same [`contents`](Self::contents) for that SM.
-    /// With no memory for the copy it is empty, which does not parse.
+    /// As [`extract_within`](Self::extract_within), with no limit. A failure gives no bytes.
     pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
-        let copy = match &self.format {
-            Format::Fatbin(fatbin) => fatbin.extract(sm),
-            Format::Opaque(Kind::TileIr) => copy_bytes(TILE_IR_MAGIC, "").ok(),
-            _ => copy_bytes(self.bytes, "").ok(),
+        self.extract_within(sm, usize::MAX).unwrap_or_default()
+    }
+
+    /// A copy, still compressed, of the part that a device of this SM would load, unless that has
+    /// more than `most_bytes` or there is no memory. It parses again, and has the same
+    /// [`contents`](Self::contents) for that SM.
+    pub fn extract_within(&self, sm: Option<u32>, most_bytes: usize) -> Option<Vec<u8>> {
+        let bytes = match &self.format {
+            Format::Fatbin(fatbin) => return fatbin.extract(sm, most_bytes),
+            Format::Opaque(Kind::TileIr) => TILE_IR_MAGIC,
+            _ => self.bytes,
         };
-        copy.unwrap_or_default()
+        (bytes.len() <= most_bytes).then(|| copy_bytes(bytes, "").ok())?
     }
 
     /// Whether another fatbin follows this one, as in a host file's `.nv_fatbin` section.
@@ -212,6 +219,7 @@ impl<'a> Image<'a> {
         contents.sort();
         if detail == Detail::SourceNames {
             contents.add_source_names();
+            contents.complete &= !self.more_fatbins_follow();
         }
         Ok(contents)
     }

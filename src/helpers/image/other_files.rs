@@ -31,6 +31,15 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 
 /// Refuses bytes that are known to be something other than a module image.
 pub(super) fn refuse_known(bytes: &[u8], label: &str) -> Result<()> {
+    if let Some(offset) = cupy_image_offset(bytes) {
+        return Err(Error::new(
+            CUDA_ERROR_INVALID_IMAGE,
+            format!(
+                "{label} is a CuPy cache file: it begins with a 40-byte hash, and its image is at byte {offset}"
+            ),
+            format!("cut the image out with tail -c +{} FILE, or pass the bytes from there on", offset + 1),
+        ));
+    }
     match binary(bytes).or_else(|| text(bytes)) {
         Some((what, fix)) => Err(Error::new(
             CUDA_ERROR_INVALID_IMAGE,
@@ -80,12 +89,6 @@ fn binary(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     if bytes.starts_with(&object::elf::ELFMAG) {
         return other_elf(bytes);
     }
-    if is_cupy_cache_file(bytes) {
-        return Some((
-            "a CuPy cache file (a 40-byte hash, then the image)",
-            "drop the hash with tail -c +41 FILE > k.cubin, or pass the bytes from offset 40",
-        ));
-    }
     if bytes.get(TAR_MAGIC_OFFSET..TAR_MAGIC_OFFSET + 5) == Some(b"ustar") {
         return Some(("a tar archive", UNPACK));
     }
@@ -94,11 +97,18 @@ fn binary(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     Some((what, fix))
 }
 
-fn is_cupy_cache_file(bytes: &[u8]) -> bool {
-    bytes.split_at_checked(40).is_some_and(|(hash, image)| {
-        let is_image = image.starts_with(&object::elf::ELFMAG) || image.starts_with(b"//");
-        hash.iter().all(u8::is_ascii_hexdigit) && is_image
-    })
+/// Where the image starts in a file of CuPy's kernel cache, if this is one.
+pub(super) fn cupy_image_offset(bytes: &[u8]) -> Option<usize> {
+    const HASH: usize = 40;
+    let (_, rest) =
+        bytes.split_at_checked(HASH).filter(|(hash, _)| hash.iter().all(u8::is_ascii_hexdigit))?;
+    let is_image = |bytes: &[u8]| bytes.starts_with(&object::elf::ELFMAG) || bytes.starts_with(b"//");
+    // With name expressions, a table of their symbols comes first.
+    let table = match rest.starts_with(b"\x93CUPYNE\0") {
+        true => rest.windows(4).position(|bytes| bytes == object::elf::ELFMAG || bytes == b"//\n/")?,
+        false => 0,
+    };
+    is_image(&rest[table..]).then_some(HASH + table)
 }
 
 /// An ELF file for a machine that is not listed here may be a future GPU's.

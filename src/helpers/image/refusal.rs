@@ -1,6 +1,6 @@
 //! Why the driver refused an image. The driver decides what loads; our reading only explains it.
 
-use super::{Image, Kind, Target, ptx};
+use super::{Contents, Image, Kind, Target, ptx};
 use crate::helpers::error::{Error, printable};
 use crate::raw::{
     CUDA_ERROR_INVALID_IMAGE, CUDA_ERROR_INVALID_PTX, CUDA_ERROR_INVALID_SOURCE,
@@ -11,7 +11,7 @@ impl Image<'_> {
     /// Explains the `code` with which a driver refused to load this image on `target`. `general`
     /// is what that code means by itself. The result has that code, and quotes the JIT log.
     pub fn explain_refusal(&self, code: CUresult, target: &Target, jit_log: &str, general: Error) -> Error {
-        let mut error = self.own_finding(code, target).unwrap_or_else(|| {
+        let mut error = self.own_finding(code, target, !jit_log.is_empty()).unwrap_or_else(|| {
             let cause = format!("{} did not load: {}", self.label, general.cause);
             match code == CUDA_ERROR_INVALID_PTX && !jit_log.is_empty() {
                 true => Error::new(code, cause, fix_for_log(jit_log, target.sm)),
@@ -24,7 +24,7 @@ impl Image<'_> {
         Error { code, ..error }
     }
 
-    fn own_finding(&self, code: CUresult, target: &Target) -> Option<Error> {
+    fn own_finding(&self, code: CUresult, target: &Target, has_log: bool) -> Option<Error> {
         let is_about_the_image = matches!(
             code,
             CUDA_ERROR_INVALID_IMAGE
@@ -34,6 +34,7 @@ impl Image<'_> {
                 | CUDA_ERROR_INVALID_SOURCE
         );
         let linked = || match self.symbols(target.sm) {
+            Ok(Contents { objection: Some(objection), .. }) if !has_log => Err(objection),
             Ok(contents) => contents.check_linked(code, &self.label),
             // Of PTX that we cannot read, the JIT log says more.
             Err(_) if self.kind() == Kind::Ptx => Ok(()),
@@ -60,10 +61,9 @@ impl Image<'_> {
 }
 
 fn fix_for_log(log: &str, sm: Option<u32>) -> String {
-    let suffix =
-        log.lines().filter(|remark| remark.contains("not supported on .target")).find_map(|remark| {
-            let opcode = remark.split_once("Instruction '")?.1.split(['.', '\'', ' ']).next()?;
-            ptx::suffix_advice(opcode.as_bytes(), sm)
-        });
+    let suffix = log
+        .lines()
+        .filter(|remark| remark.contains("not supported on .target"))
+        .find_map(|remark| ptx::suffix_advice(remark.split_once("Instruction '")?.1.as_bytes(), sm));
     suffix.unwrap_or_else(|| "fix what the log names; ptxas gives the same errors with no GPU".into())
 }

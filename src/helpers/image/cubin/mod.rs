@@ -20,8 +20,8 @@ const MACHINE_OFFSET: usize = 18;
 /// The newest layout that we read, which CUDA 12.8 introduced.
 const NEWEST_ABI: u8 = 8;
 
-/// A cubin ends in a table, and the table in a small 64-bit number. The driver runs one that lacks
-/// the high bytes of that number, which are zero. CuPy saves every cubin without the last.
+/// A section table ends in a small 64-bit number, whose high bytes are zero. The driver runs a
+/// cubin that lacks them, and CuPy saves every cubin without its last byte.
 const MOST_MISSING: u64 = 7;
 
 const SHT_CUDA_INFO: elf::SectionType = elf::SectionType(0x7000_0000);
@@ -41,7 +41,7 @@ pub(super) struct Cubin<'a> {
 }
 
 impl<'a> Cubin<'a> {
-    /// Checks that the tables, and the sections that they list, lie within `bytes`.
+    /// Checks that the section table, and the sections that it lists, lie within `bytes`.
     pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
         if bytes.get(4) == Some(&elf::ELFCLASS32.0) {
             return Err(Error::new(
@@ -58,8 +58,9 @@ impl<'a> Cubin<'a> {
 
         require(size_of::<FileHeader64<LE>>() as u64)?;
         let header = FileHeader64::<LE>::parse(bytes).map_err(flawed)?;
-        let end = end_of_tables(header);
-        require(end.saturating_sub(MOST_MISSING)).or_else(|_| require(end))?;
+        // The driver does not read the table of segments, which usually comes last.
+        let [sections, segments] = ends_of_tables(header);
+        require(sections.saturating_sub(MOST_MISSING)).or_else(|_| require(sections.max(segments)))?;
         let section_headers = section_headers(header, bytes).map_err(flawed)?;
         require(section_headers.iter().map(end_of_section).max().unwrap_or(0))?;
         let section_names = header.section_strings(LE, bytes, &section_headers).map_err(flawed)?;
@@ -147,17 +148,18 @@ pub(super) fn reach(bytes: &[u8]) -> u64 {
     let segments = header.program_headers(LE, bytes).unwrap_or_default();
     let segments =
         segments.iter().map(|segment| segment.p_offset.get(LE).saturating_add(segment.p_filesz.get(LE)));
-    sections.iter().map(end_of_section).chain(segments).fold(end_of_tables(header), u64::max)
+    sections.iter().map(end_of_section).chain(segments).chain(ends_of_tables(header)).fold(0, u64::max)
 }
 
-fn end_of_tables(header: &FileHeader64<LE>) -> u64 {
+/// Where the tables of sections and of segments end.
+fn ends_of_tables(header: &FileHeader64<LE>) -> [u64; 2] {
     let end = |start: u64, count: u16, size: u16| match count {
         0 => 0,
         _ => start.saturating_add(u64::from(count) * u64::from(size)),
     };
     let sections = end(header.e_shoff(LE), header.e_shnum(LE), header.e_shentsize(LE));
     let segments = end(header.e_phoff(LE), header.e_phnum(LE), header.e_phentsize(LE));
-    sections.max(segments)
+    [sections, segments]
 }
 
 /// Only these types are sure to occupy the file. Relocatable code gives zero-filled and

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::fatbin::{self, Entry};
-use super::file::{open_regular, refuse_by_head, room_for, unreadable};
+use super::file::{open_regular, refuse_by_head, refuse_oversize, room_for, unreadable};
 use super::{Code, Contents, CudaVersion, Image, TILE_IR_MAGIC, cubin, other_files, ptx};
 use crate::helpers::error::{Error, Result, printable_path};
 
@@ -63,9 +63,9 @@ impl DeviceCode {
         if is_long_enough && fatbin::is_fatbin(&head) {
             found.damage = outline::fatbins_in_turn(&source, 0..source.size, &mut found.fatbins).err();
         } else if is_long_enough && is_module(&head, path) {
-            let bytes = super::read_file(path)?;
-            let code = Image::parse_file(&bytes, &source.label())?.codes()[0];
-            found.fatbins.push(vec![Piece { code, header: Box::default(), place: 0..bytes.len() as u64 }]);
+            found.fatbins.push(vec![Piece::bare(&source, 0)?]);
+        } else if let Some(offset) = other_files::cupy_image_offset(&head) {
+            found.fatbins.push(vec![Piece::bare(&source, offset as u64)?]);
         } else if !sections::search(&source, &head, &mut found) {
             let label = source.label();
             let why = refuse_by_head(&head, source.size, &label).err();
@@ -86,6 +86,13 @@ fn is_module(head: &[u8], path: &Path) -> bool {
 }
 
 impl Piece {
+    /// The module that fills the file from `start` on.
+    fn bare(source: &Source, start: u64) -> Result<Self> {
+        refuse_oversize(source.size, || source.label())?;
+        let code = Image::parse_file(&source.read(start..source.size)?, &source.label())?.codes()[0];
+        Ok(Self { code, header: Box::default(), place: start..source.size })
+    }
+
     /// Its size in the file.
     pub fn stored_size(&self) -> u64 {
         self.place.end - self.place.start

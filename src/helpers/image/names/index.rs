@@ -7,6 +7,7 @@ use super::matching::{Name, distance};
 use super::{describe, leading_identifiers, without_file_prefix};
 use crate::helpers::error::{Error, Result};
 use crate::helpers::image::{excerpt, order_by, some_of};
+use crate::helpers::stack;
 use crate::raw::CUDA_ERROR_NOT_FOUND;
 
 /// How many of the nearest names a message lists.
@@ -109,7 +110,10 @@ impl Index {
     }
 
     fn demangle(&self, places: &[usize]) -> Vec<(Name, usize)> {
-        let mut names: Vec<_> = places.iter().map(|&place| Name::of_symbol(self.symbol(place))).collect();
+        let mut names = Vec::with_capacity(places.len());
+        stack::for_many(&mut || {
+            names.extend(places.iter().map(|&place| Name::of_symbol(self.symbol(place))))
+        });
         let order = order_by(names.len(), &|at| names[at].arguments());
         order.iter().map(|&at| (std::mem::take(&mut names[at]), places[at])).collect()
     }

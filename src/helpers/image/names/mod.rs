@@ -14,6 +14,7 @@ use std::fmt;
 use cpp_demangle::{DemangleOptions, Symbol};
 
 use super::excerpt;
+use crate::helpers::stack;
 
 /// Stands for a parameter list that the demangler would get wrong.
 const UNKNOWN_PARAMS: &str = "...";
@@ -38,12 +39,20 @@ fn declarator(symbol: &str) -> Option<String> {
 }
 
 fn demangle_with(symbol: &str, options: DemangleOptions) -> Option<String> {
-    // Back-references let a short symbol stand for an exponentially long name.
-    const MOST_GROWTH: usize = 128;
     let mangled = without_file_prefix(symbol);
     if !mangled.starts_with("_Z") {
         return (mangled != symbol).then(|| mangled.to_owned());
     }
+    let mut name = None;
+    stack::with_room(&mut || name = run_demangler(mangled, options));
+    name
+}
+
+/// Not inlined, so that its large frame is not on a stack that lacks room.
+#[inline(never)]
+fn run_demangler(mangled: &str, options: DemangleOptions) -> Option<String> {
+    // Back-references let a short symbol stand for an exponentially long name.
+    const MOST_GROWTH: usize = 128;
     let mut name = Bounded { text: String::new(), limit: mangled.len().saturating_mul(MOST_GROWTH) };
     let parsed = parse(mangled)?;
     parsed.structured_demangle(&mut name, &options).ok()?;

@@ -2,80 +2,109 @@
 
 use std::collections::HashMap;
 
-use super::Flaw;
+use super::function::{self, Head};
 use super::lexer::{Lexer, integer, is_name};
-use super::variable::{Variable, lay_out};
-use crate::helpers::image::{Contents, PtxVersion, contents::names_triton};
+use super::rules::{Objection, Rules};
+use super::variable::{Variable, lay_out, total_size};
+use super::{Flaw, header, instructions};
+use crate::helpers::image::contents::names_triton;
+use crate::helpers::image::{Contents, PtxVersion};
 
-/// Before this version, a kernel declared its parameters inside its body.
-const PARAM_LISTS_SINCE: PtxVersion = PtxVersion { major: 1, minor: 4 };
+/// The size of the bank that holds a module's `.const` variables.
+const MOST_CONSTANT_BYTES: usize = 64 << 10;
 
-/// A symbol that was declared ahead of its definition, which may never come.
+/// What is known so far of a name at module scope.
 #[derive(Default)]
-struct Promise {
+struct Symbol {
     is_function: bool,
-    is_used: bool,
-    is_kept: bool,
+    is_defined: bool,
+    /// Whether it must be defined: it is used, or was declared without `.extern`.
+    is_wanted: bool,
+    /// The function, counted from 1, in which a local name hides it.
+    hidden_in: usize,
 }
 
 struct Reader<'a> {
     lexer: Lexer<'a>,
-    version: PtxVersion,
-    sm: u32,
+    rules: Rules,
+    /// The GPU, where one is given.
+    sm: Option<u32>,
+    target_offset: usize,
     contents: Contents,
-    promised: HashMap<&'a [u8], Promise>,
+    symbols: HashMap<&'a [u8], Symbol>,
+    /// How many symbols are declared and not defined. Without any, no operand need be looked up.
+    undefined: usize,
+    functions: usize,
+    constant_bytes: usize,
 }
 
-pub(super) fn read(text: &[u8], version: PtxVersion, sm: u32) -> Result<Contents, Flaw> {
+/// Reads the declarations, and gives the first that ptxas would refuse.
+pub(super) fn read(
+    text: &[u8],
+    version: PtxVersion,
+    sm: Option<u32>,
+) -> Result<(Contents, Option<Objection>), Flaw> {
+    let (mut lexer, mut rules) = (Lexer::new(text), Rules::new(version));
+    let target_offset = header::read(&mut lexer, &mut rules)?;
+    let (contents, symbols) = (Contents::empty(), HashMap::new());
     let mut reader = Reader {
-        lexer: Lexer::new(text),
-        version,
+        lexer,
+        rules,
         sm,
-        contents: Contents::empty(),
-        promised: HashMap::new(),
+        target_offset,
+        contents,
+        symbols,
+        undefined: 0,
+        functions: 0,
+        constant_bytes: 0,
     };
-    reader.header()?;
     while !reader.lexer.at_end() {
         reader.statement()?;
     }
-    for (name, promise) in reader.promised {
-        if promise.is_used && !promise.is_kept {
-            reader.contents.add_extern(name, promise.is_function);
+    for (name, symbol) in reader.symbols {
+        if symbol.is_wanted && !symbol.is_defined {
+            reader.contents.add_extern(name, symbol.is_function);
         }
     }
-    Ok(reader.contents)
+    reader.contents.is_doubtful = reader.rules.is_doubtful;
+    Ok((reader.contents, reader.rules.objection))
 }
 
 impl<'a> Reader<'a> {
-    fn header(&mut self) -> Result<(), Flaw> {
-        self.lexer.eat(b".version");
-        self.lexer.next()?;
-        if !self.lexer.eat(b".target") {
-            return Err(self.lexer.flaw(".version is not followed by .target"));
-        }
-        self.operands()
+    fn demand(&mut self, holds: bool, what: &str) {
+        self.rules.demand(holds, &self.lexer, what);
     }
 
     fn statement(&mut self) -> Result<(), Flaw> {
-        let mut is_extern = false;
+        let mut linkage: &[u8] = b"";
         loop {
-            match self.lexer.next()? {
-                b".extern" => is_extern = true,
-                b".visible" | b".weak" | b".common" => {}
-                b".entry" => return self.function(true),
-                b".func" => return self.function(false),
-                b".global" | b".const" => return self.variables(is_extern),
-                b".section" => return self.section(),
+            let token = self.lexer.next()?;
+            self.rules.allow(token, &self.lexer);
+            match token {
+                b".extern" | b".visible" | b".weak" | b".common" => {
+                    self.demand(linkage.is_empty(), "a declaration has two linkages");
+                    linkage = token;
+                    continue;
+                }
+                b".entry" | b".func" => return self.function(token == b".entry", linkage == b".extern"),
+                b".global" | b".const" | b".shared" => return self.variables(token, linkage == b".extern"),
+                b".pragma" => return function::pragma(&mut self.lexer, &mut self.rules),
+                b".section" => self.section()?,
                 b".alias" => {
                     let name = self.lexer.next()?;
-                    self.define(name);
-                    return self.operands();
+                    self.define(name, true);
                 }
+                b".file" => {}
                 b".version" => return Err(self.lexer.flaw("a second .version starts another module")),
-                [b'.', ..] => return self.operands(),
+                b".address_size" => self.demand(false, ".address_size must follow .target"),
+                b".reg" | b".local" | b".param" | b".tex" if !self.rules.is_before(30) => {
+                    self.demand(false, "this state space cannot be used outside a function");
+                }
+                [b'.', ..] => self.rules.is_doubtful = true,
                 b"}" => return Err(self.lexer.flaw("a } closes nothing")),
                 _ => return Err(self.lexer.flaw("a directive should start here")),
             }
+            return self.operands();
         }
     }
 
@@ -83,7 +112,7 @@ impl<'a> Reader<'a> {
     fn operands(&mut self) -> Result<(), Flaw> {
         while !self.lexer.at_directive() {
             match self.lexer.next()? {
-                b"{" => _ = self.block(None)?,
+                b"{" => _ = self.braces(false)?,
                 b"}" => return Err(self.lexer.flaw("a } closes nothing")),
                 b";" => break,
                 _ => {}
@@ -95,58 +124,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn function(&mut self, is_kernel: bool) -> Result<(), Flaw> {
-        // A return value and attributes come first, in parentheses.
-        let mut depth = 0_usize;
-        let name = loop {
-            match self.lexer.next()? {
-                b"(" => depth += 1,
-                b")" => depth = depth.saturating_sub(1),
-                name if depth == 0 && is_name(name) => break name,
-                _ => {}
-            }
-        };
-        let (mut params, mut required_block) = (Vec::new(), None);
-        loop {
-            match self.lexer.next()? {
-                b".param" => params.push(Variable::read(&mut self.lexer)?),
-                b".reqntid" => required_block = self.dimensions()?,
-                b".pragma" => while self.lexer.next()? != b";" {},
-                b";" => {
-                    self.promised.entry(name).or_default().is_function = true;
-                    return Ok(());
-                }
-                b"{" => break,
-                _ => {}
-            }
-        }
-        self.define(name);
-        self.block((self.version < PARAM_LISTS_SINCE).then_some(&mut params))?;
-        if is_kernel {
-            match lay_out(&params, self.sm) {
-                Some(params) => self.contents.add_kernel(name, params, required_block),
-                None => self.contents.complete = false,
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads `x`, `x, y` or `x, y, z`.
-    fn dimensions(&mut self) -> Result<Option<[u32; 3]>, Flaw> {
-        let mut dimensions = [1; 3];
-        for dimension in &mut dimensions {
-            let Some(number) = integer(self.lexer.next()?).and_then(|number| number.try_into().ok()) else {
-                return Ok(None);
-            };
-            *dimension = number;
-            if !self.lexer.eat(b",") {
-                break;
-            }
-        }
-        Ok(Some(dimensions))
-    }
-
-    /// Steps over a section of debug data, and looks for Triton's name as the producer.
+    /// Takes the name of a section of debug data, and looks for Triton as its producer.
     fn section(&mut self) -> Result<(), Flaw> {
         const PRODUCER_WITHIN: usize = 64;
         if self.lexer.next()? == b".debug_info" {
@@ -155,65 +133,190 @@ impl<'a> Reader<'a> {
             let bytes: Vec<u8> = tokens.filter_map(|token| integer(token)?.try_into().ok()).collect();
             self.contents.made_by_triton |= names_triton(&bytes);
         }
-        self.operands()
+        Ok(())
     }
 
-    fn variables(&mut self, is_extern: bool) -> Result<(), Flaw> {
-        let mut variable = Variable::read(&mut self.lexer)?;
+    fn function(&mut self, is_kernel: bool, is_extern: bool) -> Result<(), Flaw> {
+        // ptxas lets a module with no function off this rule.
+        self.rules.allow_target(self.target_offset);
+        let mut head = Head::read(&mut self.lexer, &mut self.rules, is_kernel)?;
+        if !head.has_body {
+            let symbol = self.declare(head.name);
+            (symbol.is_function, symbol.is_wanted) = (true, symbol.is_wanted || !is_extern);
+            let is_defined = symbol.is_defined;
+            self.demand(!is_defined, "a function is declared after its definition");
+            return Ok(());
+        }
+        self.demand(!is_extern, "an .extern function has a body");
+        self.define(head.name, true);
+        self.functions += 1;
+        head.params.iter().for_each(|param| self.hide(param.name));
+        // Before PTX 1.4, a kernel declared its parameters inside its body.
+        self.body(self.rules.is_before(14).then_some(&mut head.params))?;
+        if is_kernel {
+            self.rules.allow_params(total_size(&head.params).unwrap_or(0), head.offset);
+            match lay_out(&head.params, self.sm.unwrap_or(self.rules.target.sm)) {
+                Some(params) => self.contents.add_kernel(head.name, params, head.required_block),
+                None => self.contents.complete = false,
+            }
+        }
+        Ok(())
+    }
+
+    fn variables(&mut self, space: &[u8], is_extern: bool) -> Result<(), Flaw> {
+        let mut variable = Variable::read(&mut self.lexer, &mut self.rules)?;
         loop {
-            let mut items = 1;
+            let is_followed_well =
+                matches!(self.lexer.peek(), Some(b'=' | b',' | b';')) || variable.size().is_none();
+            self.demand(is_followed_well, "a declaration should end here");
+            let mut items = None;
             let is_last = loop {
                 match self.lexer.next()? {
-                    b"{" => items = self.block(None)?,
+                    b"{" => items = Some(self.braces(true)?),
                     b"," => break false,
                     b";" => break true,
                     token => self.mention(token),
                 }
             };
-            let rows = if variable.is_open { items } else { 1 };
-            match variable.size().and_then(|size| size.checked_mul(rows)) {
-                // A texture, sampler or surface.
-                Some(0) => {}
-                _ if is_extern => _ = self.promised.entry(variable.name).or_default(),
-                Some(size) => {
-                    self.define(variable.name);
-                    self.contents.add_global(variable.name, size);
-                }
-                None => self.contents.complete = false,
-            }
+            self.variable(&variable, space, is_extern, items);
             if is_last {
                 return Ok(());
             }
-            variable = variable.read_sibling(&mut self.lexer)?;
+            variable = variable.read_sibling(&mut self.lexer, &mut self.rules)?;
         }
     }
 
-    /// Steps past the `}` that matches the `{` just taken, and counts the items of an initialiser.
-    fn block(&mut self, mut params: Option<&mut Vec<Variable<'a>>>) -> Result<usize, Flaw> {
+    /// Adds a variable whose initialiser has that many items.
+    fn variable(&mut self, variable: &Variable<'a>, space: &[u8], is_extern: bool, items: Option<usize>) {
+        if is_extern {
+            // Dynamic shared memory is never defined, and the driver supplies a texture.
+            if space != b".shared" && variable.size() != Some(0) {
+                self.declare(variable.name);
+            }
+            // The driver gives the module its own copy, which needs a size.
+            self.rules.is_doubtful |= space != b".shared" && variable.is_open;
+            return;
+        }
+        self.define(variable.name, false);
+        self.demand(!variable.is_open || items.is_some(), "an array has neither a bound nor an initialiser");
+        self.demand(
+            items.is_none_or(|items| variable.has_room_for(items)),
+            "an initialiser has too many items",
+        );
+        let rows = if variable.is_open { items.unwrap_or(1) } else { 1 };
+        match variable.size().and_then(|size| size.checked_mul(rows)) {
+            _ if space == b".shared" => {}
+            // A texture, sampler or surface.
+            Some(0) => {}
+            Some(size) => {
+                self.contents.add_global(variable.name, size);
+                // Before PTX 2.2 there were eleven banks.
+                if space == b".const" && !self.rules.is_before(22) {
+                    self.constant_bytes = self.constant_bytes.saturating_add(size);
+                    self.demand(
+                        self.constant_bytes <= MOST_CONSTANT_BYTES,
+                        "the .const variables pass 64 KiB in all",
+                    );
+                }
+            }
+            None => self.contents.complete = false,
+        }
+    }
+
+    /// Steps past the `}` that matches the `{` just taken, and counts the items inside.
+    fn braces(&mut self, is_initialiser: bool) -> Result<usize, Flaw> {
         let (mut depth, mut items) = (1_usize, 1);
         while depth > 0 {
-            match (self.lexer.next()?, &mut params) {
-                (b"{", _) => depth += 1,
-                (b"}", _) => depth -= 1,
-                (b",", _) if depth == 1 => items += 1,
-                (b".param", Some(params)) => params.push(Variable::read(&mut self.lexer)?),
-                (token, _) => self.mention(token),
+            match self.lexer.next()? {
+                b"{" => depth += 1,
+                b"}" => depth -= 1,
+                b"," if depth == 1 => items += 1,
+                token if is_initialiser => self.mention(token),
+                _ => {}
             }
         }
         Ok(items)
     }
 
-    fn mention(&mut self, token: &[u8]) {
-        if is_name(token) {
-            if let Some(promise) = self.promised.get_mut(token) {
-                promise.is_used = true;
+    /// Steps past the `}` that ends a function, and notes the symbols that it uses.
+    fn body(&mut self, mut params: Option<&mut Vec<Variable<'a>>>) -> Result<(), Flaw> {
+        let (mut depth, mut is_declaring, mut before) = (1_usize, false, [&b""[..]; 2]);
+        while depth > 0 {
+            let token = self.lexer.next()?;
+            match (token, &mut params) {
+                (b"{", _) => depth += 1,
+                (b"}", _) => depth -= 1,
+                (b";" | b"=", _) => is_declaring = false,
+                (b".reg" | b".local" | b".shared" | b".param", params) if !self.lexer.continued_a_word() => {
+                    match params {
+                        Some(params) if token == b".param" => {
+                            params.push(Variable::read(&mut self.lexer, &mut self.rules)?)
+                        }
+                        _ => is_declaring = true,
+                    }
+                }
+                _ if !is_name(token) => {}
+                _ if is_declaring => self.hide(token),
+                // Anywhere else a name is an opcode, a label or the register that is written.
+                _ if matches!(
+                    before,
+                    [_, b"," | b"[" | b"(" | b"=" | b"call" | b".calltargets"] | [b"call", b".uni"]
+                ) =>
+                {
+                    self.mention(token);
+                }
+                _ => self.instruction(),
             }
+            before = [before[1], token];
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self) {
+        let (text, target) = (self.lexer.since_last(), self.rules.target);
+        if self.rules.objection.is_none() && instructions::is_missing_from(text, target) {
+            let fix = instructions::suffix_advice(text, self.sm.or(Some(target.sm).filter(|&sm| sm >= 90)));
+            self.rules.object(
+                self.lexer.last_offset(),
+                format!(".target {target} lacks an instruction"),
+                fix,
+            );
         }
     }
 
-    fn define(&mut self, name: &[u8]) {
-        if let Some(promise) = self.promised.get_mut(name) {
-            promise.is_kept = true;
+    fn known(&mut self, name: &[u8]) -> Option<&mut Symbol> {
+        if self.undefined > 0 && is_name(name) { self.symbols.get_mut(name) } else { None }
+    }
+
+    fn mention(&mut self, token: &[u8]) {
+        let function = self.functions;
+        if let Some(symbol) = self.known(token) {
+            symbol.is_wanted |= symbol.hidden_in == 0 || symbol.hidden_in != function;
         }
+    }
+
+    fn hide(&mut self, name: &[u8]) {
+        let function = self.functions;
+        if let Some(symbol) = self.known(name) {
+            symbol.hidden_in = function;
+        }
+    }
+
+    fn declare(&mut self, name: &'a [u8]) -> &mut Symbol {
+        // ptxas declares these itself: the special registers, and one more.
+        self.demand(name != b"A7" && name != b"_", "ptxas reserves this name");
+        self.rules.is_doubtful |= name.starts_with(b"%");
+        self.symbols.entry(name).or_insert_with(|| {
+            self.undefined += 1;
+            Symbol::default()
+        })
+    }
+
+    fn define(&mut self, name: &'a [u8], is_function: bool) {
+        let symbol = self.declare(name);
+        let is_first = !std::mem::replace(&mut symbol.is_defined, true);
+        let is_same_kind = is_function || !symbol.is_function;
+        self.undefined -= usize::from(is_first);
+        self.demand(is_first && is_same_kind, "a name is defined twice");
     }
 }

@@ -10,11 +10,13 @@ pub(super) struct Lexer<'a> {
     offset: usize,
     /// The start of the last token taken.
     last: usize,
+    /// The end of the last token taken.
+    last_end: usize,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        let mut lexer = Self { text, offset: 0, last: 0 };
+        let mut lexer = Self { text, offset: 0, last: 0, last_end: 0 };
         lexer.skip_blanks();
         lexer
     }
@@ -35,6 +37,37 @@ impl<'a> Lexer<'a> {
         &self.text[..self.offset]
     }
 
+    pub fn last_offset(&self) -> usize {
+        self.last
+    }
+
+    /// The text from the start of the last token taken.
+    pub fn since_last(&self) -> &'a [u8] {
+        &self.text[self.last..]
+    }
+
+    /// The first byte of the next token.
+    pub fn peek(&self) -> Option<u8> {
+        self.text.get(self.offset).copied()
+    }
+
+    /// Whether the last token taken continues a word, as `.param` does in `ld.param`.
+    pub fn continued_a_word(&self) -> bool {
+        self.text[..self.last].last().is_some_and(|&byte| is_name_byte(byte))
+    }
+
+    /// False where another language's name would go on after the last token, as in `a.b` or `a::b`.
+    pub fn ends_a_name(&self) -> bool {
+        // A kernel's name may touch a directive, as in `k.maxntid 1`.
+        let rest = &self.text[self.last_end..];
+        let is_directive = [&b".max"[..], b".min", b".req"].iter().any(|start| rest.starts_with(start));
+        is_directive || !matches!(rest.first(), Some(b'.' | b'-' | b'@' | b':' | b'?'))
+    }
+
+    pub fn rest_holds(&self, word: &[u8]) -> bool {
+        self.text[self.offset..].windows(word.len()).any(|text| text == word)
+    }
+
     /// A flaw at the last token taken.
     pub fn flaw(&self, what: &'static str) -> Flaw {
         Flaw { offset: self.last, what }
@@ -48,6 +81,7 @@ impl<'a> Lexer<'a> {
         self.last = self.offset;
         let length = self.token_length().map_err(|what| self.flaw(what))?;
         self.offset += length;
+        self.last_end = self.offset;
         self.skip_blanks();
         Ok(&self.text[self.last..][..length])
     }
@@ -105,6 +139,7 @@ pub(super) fn is_name(token: &[u8]) -> bool {
 /// Reads an integer as C writes it: decimal, hexadecimal, binary or octal.
 pub(super) fn integer(token: &[u8]) -> Option<usize> {
     let (digits, radix) = match token.strip_suffix(b"U").unwrap_or(token) {
+        b"WARP_SZ" => return Some(32),
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
         [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
         digits @ [b'0', ..] => (digits, 8),

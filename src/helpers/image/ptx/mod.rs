@@ -1,8 +1,11 @@
 //! PTX: its header and its declarations. Instructions are left to the driver's compiler.
 
 mod declarations;
+mod function;
+mod header;
 mod instructions;
 mod lexer;
+mod rules;
 mod text;
 mod variable;
 
@@ -15,6 +18,7 @@ use super::{Code, Contents, Kind, PtxVersion, excerpt};
 use crate::helpers::error::{Error, Result};
 use crate::raw::CUDA_ERROR_INVALID_PTX;
 use lexer::Lexer;
+use rules::Objection;
 
 pub(super) struct Ptx<'a> {
     original: &'a [u8],
@@ -47,7 +51,8 @@ impl<'a> Ptx<'a> {
         let mut arch = None;
         while lexer.eat(b".target") || lexer.eat(b",") {
             let name = lexer.next().ok().and_then(|name| std::str::from_utf8(name).ok());
-            arch = arch.or(name.and_then(|name| name.parse().ok()));
+            // Of several, ptxas takes the last.
+            arch = name.and_then(|name| name.parse().ok()).or(arch);
         }
         if lexer.eat(b".address_size") && lexer.eat(b"32") {
             return Err(thirty_two_bit(label, ".address_size 32"));
@@ -82,7 +87,6 @@ impl<'a> Ptx<'a> {
 
     /// Offsets are those on a device of that SM, by default the PTX's own target.
     pub fn contents(&self, sm: Option<u32>, label: &str) -> Result<Contents> {
-        let sm = sm.or(self.code.arch.map(|arch| arch.sm)).unwrap_or(0);
         let read = match self.code.ptx_version {
             Some(version) => declarations::read(&self.text, version, sm),
             None => Err(Flaw {
@@ -90,19 +94,25 @@ impl<'a> Ptx<'a> {
                 what: ".version is not followed by a number such as 8.0",
             }),
         };
-        read.map_err(|flaw| {
-            let before = self.text[..flaw.offset].iter();
-            let number = 1 + before.filter(|&&byte| byte == b'\n').count();
-            let mut line = self.line(number).unwrap_or_default();
-            if self.ends_at_inner_nul() {
-                line += &format!(" (the driver stops reading at the NUL at byte {})", self.text.len());
-            }
-            Error::new(
-                CUDA_ERROR_INVALID_PTX,
-                format!("{label} is not valid PTX: {}, at line {number}: {line}", flaw.what),
-                "fix that line, or make the file again with nvcc -ptx; if it is in memory, pass its whole size",
-            )
-        })
+        let (mut contents, objection) = read.map_err(|flaw| {
+            let fix = "fix that line, or make the file again with nvcc -ptx; if it is in memory, pass its whole size";
+            self.error(Objection { offset: flaw.offset, what: flaw.what.into(), fix: Some(fix.into()) }, label)
+        })?;
+        contents.objection = objection.map(|objection| self.error(objection, label));
+        Ok(contents)
+    }
+
+    fn error(&self, Objection { offset, what, fix }: Objection, label: &str) -> Error {
+        let number = 1 + self.text[..offset].iter().filter(|&&byte| byte == b'\n').count();
+        let mut line = self.line(number).unwrap_or_default();
+        if self.ends_at_inner_nul() {
+            line += &format!(" (the driver stops reading at the NUL at byte {})", self.text.len());
+        }
+        Error::new(
+            CUDA_ERROR_INVALID_PTX,
+            format!("{label} is not valid PTX: {what}, at line {number}: {line}"),
+            fix.unwrap_or_else(|| "fix that line; ptxas refuses it too, and needs no GPU".into()),
+        )
     }
 
     fn ends_at_inner_nul(&self) -> bool {
