@@ -1,11 +1,12 @@
 //! `cudrv doctor`.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::fmt::Arguments;
 use std::process::Command;
 
 use cudrv_sys::__internal::driver::{self, Device};
 use cudrv_sys::__internal::error::{Error, printable, printable_path};
-use cudrv_sys::__internal::image::CudaVersion;
+use cudrv_sys::__internal::image::{CudaVersion, Gpu};
 
 use crate::{Outcome, diagnosis, toolkit};
 
@@ -21,15 +22,15 @@ pub fn run() -> Outcome {
         Vec::new()
     });
     let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
-    let include = match toolkit::find(&variable, &|_| ()) {
-        Ok(toolkit) => toolkit.map(|toolkit| toolkit.include),
-        Err(why) => {
-            let why: Vec<_> = why.lines().map(printable).collect();
-            failures.push(why.join("\n") + "\n");
-            None
-        }
-    };
-    let headers = include.as_deref().and_then(header_version);
+    let notes = RefCell::new(Vec::new());
+    let warn = |warning: Arguments| notes.borrow_mut().push(printable(warning.to_string()));
+    let toolkit = toolkit::find(&variable, &warn).unwrap_or_else(|why| {
+        let why: Vec<_> = why.lines().map(printable).collect();
+        failures.push(why.join("\n") + "\n");
+        None
+    });
+    let mut notes = notes.into_inner();
+    let headers = toolkit.as_ref().and_then(toolkit::Toolkit::version).map(CudaVersion);
     let nvcc = nvcc_version();
 
     let cuda = |version: Option<CudaVersion>| version.map(|version| format!("CUDA {version}"));
@@ -40,26 +41,20 @@ pub fn run() -> Outcome {
         ("GPU", Some(facts))
     }));
     rows.extend(devices.is_empty().then_some(("GPU", None)));
-    rows.push(("toolkit", include.map(|folder| printable_path(&folder.join("cuda.h")))));
+    rows.push(("toolkit", toolkit.map(|toolkit| printable_path(&toolkit.include.join("cuda.h")))));
     rows.extend([("toolkit version", cuda(headers)), ("nvcc on PATH", cuda(nvcc))]);
 
     let mut output = String::new();
     for (label, value) in rows {
         output += &format!("{:<17}{}\n", format!("{label}:"), value.as_deref().unwrap_or("none found"));
     }
-    let mismatches = mismatches(driver, &devices, headers, nvcc);
+    let mismatches = mismatches(driver, &devices, headers, nvcc, &mut notes);
+    output.extend(notes.iter().map(|note| format!("note: {note}\n")));
     failures.extend(mismatches.iter().map(|error| format!("mismatch\n{}", error.explanation())));
     if failures.is_empty() {
         output += "no problem found\n";
     }
     Outcome { output, failures }
-}
-
-fn header_version(include: &Path) -> Option<CudaVersion> {
-    let header = std::fs::read(include.join("cuda.h")).ok()?;
-    let header = String::from_utf8_lossy(&header);
-    let (_, rest) = header.split_once("#define CUDA_VERSION ")?;
-    rest.split_whitespace().next()?.parse().ok().map(CudaVersion)
 }
 
 fn nvcc_version() -> Option<CudaVersion> {
@@ -75,6 +70,7 @@ fn mismatches(
     devices: &[Device],
     headers: Option<CudaVersion>,
     nvcc: Option<CudaVersion>,
+    notes: &mut Vec<String>,
 ) -> Vec<Error> {
     let mut found = Vec::new();
     let mut add = |cause, fix| found.push(Error::new(cudrv_sys::CUDA_ERROR_NOT_SUPPORTED, cause, fix));
@@ -93,7 +89,8 @@ fn mismatches(
     let Some(toolkit) = nvcc.or(headers) else {
         return found;
     };
-    if let Some(driver) = driver.filter(|&driver| driver < toolkit) {
+    let knows_its_ptx = |driver| toolkit.ptx().is_some_and(|ptx| !ptx.is_newer_than(driver));
+    if let Some(driver) = driver.filter(|&driver| driver < toolkit && !knows_its_ptx(driver)) {
         let (effect, way_round) = match toolkit.major() > driver.major() {
             true => ("nothing that it builds will load", ""),
             false => ("its PTX will not load, though its cubins will", ", or build cubins with -arch=native"),
@@ -104,34 +101,20 @@ fn mismatches(
         );
     }
     for device in devices {
-        let (first, last_major) = toolkits_for(device.sm);
-        let cause = format!("CUDA {toolkit} makes no machine code for {device}, which is sm_{}", device.sm);
-        if toolkit < first {
-            add(cause, format!("install CUDA {first} or later, or ship PTX for the driver to compile"));
-        } else if toolkit.major() > last_major {
-            add(cause, format!("build with CUDA {last_major}, the last that supports it"));
+        // Of a GPU that is newer than our table, we cannot say which toolkit serves it.
+        let Some(gpu) = Gpu::of(device.sm) else { continue };
+        let (sm, first, last_major) = (device.sm, gpu.first_toolkit(), gpu.last_major());
+        let cause = format!("CUDA {toolkit} makes no machine code for {device}, which is sm_{sm}");
+        match Gpu::closest_target(toolkit, sm) {
+            Some(target) if target == sm => {}
+            Some(target) => notes.push(format!(
+                "-arch=sm_{sm} needs CUDA {first}; with CUDA {toolkit}, build for sm_{target}, whose code runs on {device}"
+            )),
+            None if toolkit < first => {
+                add(cause, format!("install CUDA {first} or later, or ship PTX for the driver to compile"));
+            }
+            None => add(cause, format!("build with CUDA {last_major}, the last that supports it")),
         }
     }
     found
-}
-
-/// The first toolkit that compiles for an SM, and the last major version that does.
-fn toolkits_for(sm: u32) -> (CudaVersion, u32) {
-    let first = match sm {
-        ..80 => CudaVersion(0),
-        80 => CudaVersion::new(11, 0),
-        86 => CudaVersion::new(11, 1),
-        87 => CudaVersion::new(11, 4),
-        89 | 90 => CudaVersion::new(11, 8),
-        100 | 101 | 120 => CudaVersion::new(12, 8),
-        103 | 121 => CudaVersion::new(12, 9),
-        _ => CudaVersion::new(13, 0),
-    };
-    let last_major = match sm {
-        ..35 => 10,
-        35..50 => 11,
-        50..75 => 12,
-        _ => u32::MAX,
-    };
-    (first, last_major)
 }

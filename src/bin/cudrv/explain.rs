@@ -1,48 +1,161 @@
 //! `cudrv explain`.
 
+use std::io::Read;
+
 use cudrv_sys::__internal::driver;
-use cudrv_sys::__internal::error::{Error, known_codes, printable};
+use cudrv_sys::__internal::error::{Description, Error, RuntimeCode, known_codes, printable};
 use cudrv_sys::CUresult;
 
 use crate::{Outcome, diagnosis};
 
+/// Codes that the runtime numbered otherwise before CUDA 10.1: the old number, and today's.
+const RENUMBERED: [(u32, u32); 20] = [
+    (1, 52),
+    (4, 719),
+    (6, 702),
+    (7, 701),
+    (8, 98),
+    (10, 101),
+    (11, 1),
+    (29, 4),
+    (30, 999),
+    (33, 400),
+    (34, 600),
+    (38, 100),
+    (48, 209),
+    (59, 710),
+    (70, 800),
+    (71, 801),
+    (73, 715),
+    (74, 716),
+    (77, 700),
+    (78, 218),
+];
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// A number such as 700, or a name such as CUDA_ERROR_ILLEGAL_ADDRESS or illegal_address
-    #[arg(value_parser = parse_code)]
-    code: CUresult,
+    /// A number such as 700, a name such as CUDA_ERROR_ILLEGAL_ADDRESS or cudaErrorIllegalAddress,
+    /// a pasted message, or - to read one from standard input
+    #[arg(required = true)]
+    code: Vec<String>,
 }
 
-pub fn run(options: &Options) -> Outcome {
-    let words = driver::describe(options.code);
-    let [meaning, fix] = [words.meaning, words.fix].map(|text| printable(text.to_bytes()));
-    Outcome { output: diagnosis(&Error::new(options.code, meaning, fix)), failures: Vec::new() }
+/// What the text gave, which decides whose meaning is shown.
+#[derive(Clone, Copy)]
+enum Asked {
+    Driver(u32),
+    Runtime(u32),
+    /// Words that both APIs print.
+    Message(u32),
+    Number(u32),
 }
 
-fn parse_code(text: &str) -> Result<CUresult, String> {
-    let text = text.trim();
-    let number = match text.strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16),
-        None => text.parse(),
+/// Fails with what is wrong with the arguments.
+pub fn run(options: &Options) -> Result<Outcome, String> {
+    const MOST_READ: u64 = 16 << 20;
+    let mut text = options.code.join(" ").into_bytes();
+    if text == b"-" {
+        text.clear();
+        let read = std::io::stdin().take(MOST_READ).read_to_end(&mut text);
+        read.map_err(|why| format!("cannot read standard input: {why}"))?;
+    }
+    let asked = recognise(String::from_utf8_lossy(&text).trim())?;
+    Ok(Outcome { output: readings(asked).join("\n"), failures: Vec::new() })
+}
+
+fn readings(asked: Asked) -> Vec<String> {
+    let (Asked::Driver(number) | Asked::Runtime(number) | Asked::Message(number) | Asked::Number(number)) =
+        asked;
+    let words = driver::describe(CUresult(number));
+    let [meaning, fix] = [words.meaning, words.plain_fix].map(|text| printable(text.to_bytes()));
+    let driver = Error::new(CUresult(number), meaning, fix);
+    let is_the_drivers = words.meaning != Description::UNLISTED.meaning;
+
+    let mut readings = match (asked, RuntimeCode::of(number)) {
+        (Asked::Driver(_), _) | (_, None) => vec![diagnosis(&driver)],
+        (Asked::Runtime(_), Some(runtime)) => vec![runtime_reading(runtime)],
+        (_, Some(runtime)) if !is_the_drivers => vec![runtime_reading(runtime)],
+        (_, Some(runtime)) if (runtime.meaning, runtime.fix) == (&driver.cause, &driver.fix) => {
+            vec![format!("{}  the runtime API calls it {}\n", diagnosis(&driver), runtime.name)]
+        }
+        (_, Some(runtime)) => vec![
+            format!("From the driver API (cu*): {}", diagnosis(&driver)),
+            format!("From the runtime API (cuda*): {}", runtime_reading(runtime)),
+        ],
     };
-    if let Ok(number) = number {
-        return Ok(CUresult(number));
+    let renumbered = RENUMBERED.iter().find(|(old, _)| matches!(asked, Asked::Number(_)) && *old == number);
+    if let Some(runtime) = renumbered.and_then(|(_, today)| RuntimeCode::of(*today)) {
+        if !is_the_drivers && RuntimeCode::of(number).is_none() {
+            readings.clear();
+        }
+        readings.push(format!(
+            "From a runtime before CUDA 10.1, {number} is today's {}",
+            runtime_reading(runtime)
+        ));
     }
+    readings
+}
+
+fn runtime_reading(code: RuntimeCode) -> String {
+    let explanation = Error::new(CUresult(code.number), code.meaning, code.fix).explanation();
+    format!("{} ({})\n{explanation}", code.name, code.number)
+}
+
+fn recognise(text: &str) -> Result<Asked, String> {
+    if let Some(number) = number(text) {
+        return Ok(Asked::Number(number));
+    }
+    let driver = known_codes().map(|(code, name)| (name.to_str().unwrap_or_default(), Asked::Driver(code.0)));
+    let runtime = RuntimeCode::all().map(|code| (code.name, Asked::Runtime(code.number)));
+    let names: Vec<_> = driver.chain(runtime).collect();
+    let words: Vec<_> =
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+
+    // A failed assertion quotes the name for success beside the real code.
+    let is_failure =
+        |asked: &Asked| words.len() == 1 || !matches!(asked, Asked::Driver(0) | Asked::Runtime(0));
+    let exact = |word: &&str| {
+        names.iter().find(|(name, asked)| name == word && is_failure(asked)).map(|(_, asked)| *asked)
+    };
     let wanted = bare(text);
-    let mut similar = Vec::new();
-    for (code, name) in known_codes() {
-        let name = name.to_string_lossy();
-        if bare(&name) == wanted {
-            return Ok(code);
+    let loose = || names.iter().find(|(name, _)| bare(name) == wanted).map(|(_, asked)| *asked);
+    let found = words.iter().find_map(exact).or_else(|| by_phrase(text)).or_else(loose);
+    found.or_else(|| labelled_number(&words)).ok_or_else(|| {
+        let similar = names
+            .iter()
+            .map(|(name, _)| *name)
+            .filter(|name| !wanted.is_empty() && bare(name).contains(&wanted));
+        match similar.collect::<Vec<_>>().join(", ") {
+            similar if similar.is_empty() => {
+                "that is no number, name or message of the CUDA driver or runtime".into()
+            }
+            similar => format!("no code has that name; these contain it: {similar}"),
         }
-        if !wanted.is_empty() && bare(&name).contains(&wanted) {
-            similar.push(name);
-        }
-    }
-    Err(match similar[..] {
-        [] => "it is neither a driver code's number nor its name".to_owned(),
-        _ => format!("no driver code has that name; these contain it: {}", similar.join(", ")),
     })
+}
+
+/// The code whose message is in the text. One message may hold a shorter one.
+fn by_phrase(text: &str) -> Option<Asked> {
+    // A terminal may have wrapped the line.
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let is_there = |code: &RuntimeCode| !code.phrase.is_empty() && text.contains(code.phrase);
+    let code =
+        RuntimeCode::all().filter(is_there).max_by_key(|code| (code.number != 0, code.phrase.len()))?;
+    Some(Asked::Message(code.number))
+}
+
+/// The number in `CUDA error 35` or `code=35`.
+fn labelled_number(words: &[&str]) -> Option<Asked> {
+    const LABELS: [&str; 7] = ["error", "code", "status", "returned", "result", "curesult", "cudaerror_t"];
+    let labelled = |pair: &[&str]| number(pair[1]).filter(|_| LABELS.contains(&&*pair[0].to_lowercase()));
+    words.windows(2).find_map(labelled).map(Asked::Number)
+}
+
+fn number(text: &str) -> Option<u32> {
+    match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
 }
 
 /// A name without its case, its separators and the prefix that all of them share.

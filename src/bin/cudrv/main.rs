@@ -5,16 +5,19 @@
 mod doctor;
 mod explain;
 mod inspect;
+mod json;
+mod output;
 #[cfg(unix)]
 mod port;
-mod report;
+mod scan;
+mod target;
 #[path = "../../../build/toolkit.rs"]
 mod toolkit;
 
-use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use cudrv_sys::__internal::driver;
 use cudrv_sys::__internal::error::{Error, printable};
 
@@ -22,13 +25,18 @@ use cudrv_sys::__internal::error::{Error, printable};
 #[derive(Parser)]
 #[command(name = "cudrv", version)]
 enum Command {
-    /// Say what a driver result code means, and its likely fix
+    /// Say what a driver or runtime error means, and its likely fix
     Explain(explain::Options),
     /// Say what a PTX, cubin or fatbin file holds, and whether it loads
     #[command(
         after_help = "Exit status: 0 if it loads, 1 if not or if NAME is absent or ambiguous, 2 on misuse."
     )]
     Inspect(inspect::Options),
+    /// Say which GPUs the device code in programs, libraries or directories suits
+    #[command(
+        after_help = "Exit status: 1 if a file has nothing for the GPU, or NAME has not or is absent; 2 on misuse or if a PATH cannot be read; else 0."
+    )]
+    Scan(scan::Options),
     /// Check this machine's driver, devices and toolkit
     Doctor,
     /// Build an old CUDA project by its own build files
@@ -36,7 +44,7 @@ enum Command {
     Port(port::Options),
 }
 
-/// What a subcommand found. Only `main` prints, so that write errors are met in one place.
+/// What a subcommand with short results found.
 struct Outcome {
     output: String,
     failures: Vec<String>,
@@ -49,23 +57,14 @@ fn diagnosis(error: &Error) -> String {
 }
 
 fn main() -> ExitCode {
-    let Outcome { output, mut failures } = match Command::parse() {
-        Command::Explain(options) => explain::run(&options),
-        Command::Inspect(options) => inspect::run(&options),
+    let Outcome { output, failures } = match Command::parse() {
+        Command::Explain(options) => explain::run(&options)
+            .unwrap_or_else(|misuse| Command::command().error(ErrorKind::InvalidValue, misuse).exit()),
+        Command::Inspect(options) => return inspect::run(&options),
+        Command::Scan(options) => return scan::run(&options),
         Command::Doctor => doctor::run(),
         #[cfg(unix)]
         Command::Port(options) => return port::run(&options),
     };
-    let mut stdout = io::stdout();
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
-        // A reader such as `head` has seen all that it wants.
-        Err(why) if why.kind() != ErrorKind::BrokenPipe => {
-            failures.push(format!("cannot write the output: {why}\n"));
-        }
-        _ => {}
-    }
-    for failure in &failures {
-        let _ = write!(io::stderr(), "cudrv: {failure}");
-    }
-    ExitCode::from(u8::from(!failures.is_empty()))
+    output::finish(|out| out.write_all(output.as_bytes()), &failures, (!failures.is_empty()).into())
 }
