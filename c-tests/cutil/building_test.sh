@@ -80,6 +80,15 @@ overrides_a_vendored_header() {
     "$NVCC" -include cutil_override.h "${flags[@]}" -c tick.c wait.cu
 }
 
+links_with_gcc() {
+    project linking </dev/null
+    printf '__global__ void idle() {}\nint main() { idle<<<1, 1>>>(); }\n' >idle.cu
+    "$NVCC" -c idle.cu
+    read -ra flags <<<"$(pkg-config --libs cudrv-cutil)"
+    cc idle.o "${flags[@]}" -o idle
+}
+
+check "gcc links what nvcc compiled" links_with_gcc
 check "common.mk builds a program" builds_a_program
 check "common.mk follows its variables" follows_its_variables
 check "cutil_override.h wins over a vendored header" overrides_a_vendored_header

@@ -1,4 +1,4 @@
-/* For driver.cpp; compiled to PTX with CUDRV_TEXREF. */
+/* For driver.cpp; compiled to PTX. */
 texture<float, 1, cudaReadModeElementType> table;
 __device__ float gain[3];
 

@@ -80,6 +80,12 @@ static void choosing_a_device()
            cutilCudaCapabilities(1, 3) && !cutilCudaCapabilities(99, 0, 1, argv));
 }
 
+/* The program's own, from before CUDA had one. It negates, to show whose it is. */
+__device__ double __shfl_down(double value, unsigned delta, int width = 32)
+{
+    return -__shfl_down(float(value), delta, width);
+}
+
 __global__ void vote()
 {
     __shared__ int lanes[32];
@@ -96,12 +102,13 @@ __global__ void vote()
                           float(__shfl_down(lane, 2)),
                           float(__shfl_up(lane, 1)),
                           float(__shfl_xor(lane, 4, 8)),
-                          float(CUT_BANK_CHECKER(lanes, 31))};
+                          float(CUT_BANK_CHECKER(lanes, 31)),
+                          float(__shfl_down(double(lane), 3))};
     if (lane < 8) {
         const unsigned voters = __ballot(1);
         if (lane == 0) {
             memcpy(results, seen, sizeof seen);
-            results[11] = voters;
+            results[12] = voters;
         }
     }
 }
@@ -151,7 +158,7 @@ static void device_functions()
 {
     vote<<<1, 32>>>();
     cutilCheckMsgAndSync("vote");
-    EXPECT("votes and shuffles need no mask", results_are({1, 0, 7, 1, 1, 16, 1.5f, 2, 0, 4, 31, 255}));
+    EXPECT("votes and shuffles need no mask", results_are({1, 0, 7, 1, 1, 16, 1.5f, 2, 0, 4, 31, -3, 255}));
     convert<<<1, 1>>>(0.5f, 1);
     CUT_CHECK_ERROR("convert");
     EXPECT("intrinsics need no underscores", results_are({1, -3, 4, 2, 3, 0.5f, 2, 3, 1, 0x3800, -2, 3}));

@@ -1,5 +1,6 @@
 /* Texture and surface references as programs used them, with no cutil header.
- * Built for each route: as it is, and with CUDRV_TEXREF. */
+ * Built for each route: as it is, and with CUDRV_TEXTURE_OBJECTS. */
+#include <algorithm>
 #include <vector>
 
 #include "../harness.h"
@@ -12,7 +13,11 @@
 texture<float> line;
 static texture<int2, 1, cudaReadModeElementType> pairs;
 texture<uchar4, 1, cudaReadModeNormalizedFloat> colours;
+#ifdef CUDRV_TEXTURE_OBJECTS
+texture<float, 1> ramp;
+#else
 texture<float, 1> ramp(1, cudaFilterModePoint, cudaAddressModeWrap);
+#endif
 texture<float, 2> image;
 texture<unsigned char, 2, cudaReadModeNormalizedFloat> grey;
 texture<float, 3> volume;
@@ -25,8 +30,8 @@ namespace scene
 texture<short, 1> heights;
 }
 
-/* bind_by_name.cpp, which the host compiler builds. */
-cudaError_t bind_by_name(const char *name, const void *memory, size_t size);
+/* bind_by_name.c */
+extern "C" cudaError_t bind_by_name(const char *name, const void *memory, size_t size);
 
 /* Element i is i. */
 static float *counting(size_t count)
@@ -47,7 +52,7 @@ static cudaArray *counting_array(size_t height, size_t depth, unsigned flags = 0
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     TRY(cudaMalloc3DArray(&copy.dstArray, &format, make_cudaExtent(4, height, depth), flags));
     copy.extent = make_cudaExtent(4, height ? height : 1, depth ? depth : 1);
-    copy.srcPtr = make_cudaPitchedPtr(counting(64), 4 * sizeof(float), 4, copy.extent.height);
+    copy.srcPtr = make_cudaPitchedPtr(counting(96), 4 * sizeof(float), 4, copy.extent.height);
     copy.kind = cudaMemcpyDeviceToDevice;
     TRY(cudaMemcpy3D(&copy));
     return copy.dstArray;
@@ -105,7 +110,8 @@ static void linear_memory()
     fetch_line<<<1, 1>>>(int(offset / sizeof(float)) + 3);
     EXPECT("an unaligned binding gives its offset", offset == 12 && asked == 12 && results_are({6}));
     EXPECT("an unaligned binding must ask for it",
-           cudaBindTexture(0, line, memory + 3, 4) == cudaErrorInvalidValue);
+           cudaBindTexture(0, line, memory + 3, 4) == cudaErrorInvalidValue &&
+               cudaGetLastError() != cudaSuccess);
 
     for (int slot = 0; slot < 3; ++slot) {
         TRY(cudaBindTexture(0, line, memory + 128 * slot, 512));
@@ -116,8 +122,9 @@ static void linear_memory()
 
     TRY(bind_by_name("line", memory + 256, 512));
     fetch_line<<<1, 1>>>(2);
-    EXPECT("a host file binds by name", results_are({258}));
-    EXPECT("an unknown name is an error", bind_by_name("lime", memory, 4) == cudaErrorInvalidTexture);
+    EXPECT("a C file binds by name", results_are({258}));
+    EXPECT("an unknown name is an error",
+           bind_by_name("lime", memory, 4) == cudaErrorInvalidTexture && cudaGetLastError() != cudaSuccess);
 
     TRY(bind_whole(pairs, upload(make_int2(1, -70000))));
     TRY(bind_whole(scene::heights, upload<short>(-5)));
@@ -131,7 +138,7 @@ static void linear_memory()
 }
 
 template <class T, class R>
-__device__ R sample(const texture<T, 2, cudaReadModeNormalizedFloat> from, float x)
+__device__ __noinline__ R sample(const texture<T, 2, cudaReadModeNormalizedFloat> from, float x)
 {
     return tex2D(from, x, 0);
 }
@@ -189,6 +196,10 @@ static void shapes()
     TRY(cudaMallocArray(&pixel, &grey.channelDesc, 1, 1));
     TRY(cudaMemcpy2DToArray(pixel, 0, 0, &shade, 1, 1, 1, cudaMemcpyHostToDevice));
     TRY(cudaBindTextureToArray(grey, pixel, cudaCreateChannelDesc<unsigned char>()));
+#ifdef CUDRV_TEXTURE_OBJECTS
+    ramp.normalized = 1;
+    ramp.addressMode[0] = cudaAddressModeWrap;
+#endif
     TRY(cudaBindTextureToArray(ramp, counting_array(0, 0)));
     TRY(cudaBindTextureToArray(volume, counting_array(4, 4)));
     TRY(cudaBindTextureToArray(layers, counting_array(4, 2, cudaArrayLayered)));
@@ -217,8 +228,37 @@ static void surfaces()
     EXPECT("a surface reads and writes", named == &canvas && results_are({7}));
 }
 
-texture<float, cudaTextureType1DLayered> strips;
+texture<float, 2> pyramid;
 texture<float, cudaTextureTypeCubemap> cube;
+
+__global__ void fetch_levels()
+{
+    results[0] = tex2DLod(pyramid, 0.1f, 0.1f, 0);
+    results[1] = tex2DLod(pyramid, 0.1f, 0.1f, 1);
+    results[2] = tex2DGrad(pyramid, 0.1f, 0.1f, make_float2(0.5f, 0), make_float2(0, 0.5f));
+    results[3] = texCubemap(cube, -1, 0.9f, -0.9f);
+}
+
+static void mipmaps_and_cubemaps()
+{
+    cudaMipmappedArray_t levels = nullptr;
+    TRY(cudaMallocMipmappedArray(&levels, &pyramid.channelDesc, make_cudaExtent(4, 4, 0), 2));
+    for (unsigned level = 0; level < 2; ++level) {
+        cudaArray_t array = nullptr;
+        const size_t side = 4 >> level, row = side * sizeof(float);
+        TRY(cudaGetMipmappedArrayLevel(&array, levels, level));
+        TRY(cudaMemcpy2DToArray(array, 0, 0, counting(64) + 10 + 10 * level, row, row, side,
+                                cudaMemcpyDeviceToDevice));
+    }
+    pyramid.normalized = 1;
+    pyramid.maxMipmapLevelClamp = 1;
+    TRY(cudaBindTextureToMipmappedArray(pyramid, levels));
+    TRY(cudaBindTextureToArray(cube, counting_array(4, 6, cudaArrayCubemap)));
+    fetch_levels<<<1, 1>>>();
+    EXPECT("a level, a gradient and a cubemap", results_are({10, 20, 20, 16}));
+}
+
+texture<float, cudaTextureType1DLayered> strips;
 texture<float, cudaTextureTypeCubemapLayered> cubes;
 surface<void, 1> rod;
 surface<void, 3> block;
@@ -235,6 +275,11 @@ __global__ void other_shapes(float x)
                  tex3DLod(volume, x, x, x, x) + tex1DLayeredLod(strips, x, 0, x) +
                  tex2DLayeredLod(layers, x, x, 0, x) + texCubemapLod(cube, x, x, x, x) +
                  texCubemapLayeredLod(cubes, x, x, x, 0, x);
+    const float2 dx = {x, x};
+    const float4 dz = {x, x, x, x};
+    results[1] = tex1DGrad(ramp, x, x, x) + tex3DGrad(volume, x, x, x, dz, dz) +
+                 tex1DLayeredGrad(strips, x, 0, x, x) + tex2DLayeredGrad(layers, x, x, 0, dx, dx) +
+                 texCubemapGrad(cube, x, x, x, dz, dz) + texCubemapLayeredGrad(cubes, x, x, x, 0, dz, dz);
     surf1Dwrite(surf3Dread<int>(block, 0, 0, 0), rod, 0);
     surf3Dwrite(surf1Dread<int>(rod, 4), block, 4, 0, 0);
     surf1DLayeredwrite(surf2DLayeredread<uchar4>(sheets, 0, 0, 0), rods, 0, 0);
@@ -255,11 +300,27 @@ static void after_reset()
     EXPECT("textures bind again after a reset", results_are({5, 3}));
 }
 
-#ifndef CUDRV_TEXREF
-/* The default route leaves cuda.h out, so a program may declare the driver itself. */
+/* The bridges leave cuda.h out, so a program may declare the driver itself. */
 typedef int CUresult;
+
+#ifdef CUDRV_TEXTURE_OBJECTS
+__device__ float fetch_through(const texture<float> &reference)
+{
+    return tex1Dfetch(reference, 5);
+}
+
+__global__ void fetch_by_reference()
+{
+    results[0] = fetch_through(line);
+}
+
+static void this_route_alone()
+{
+    fetch_by_reference<<<1, 1>>>();
+    EXPECT("device code takes a texture by reference", results_are({5}));
+}
 #else
-/* What the default route cannot compile. */
+texture<float, 1> halves(0, cudaFilterModePoint, cudaAddressModeClamp, cudaCreateChannelDescHalf());
 typedef texture<float> Table;
 Table table;
 struct Material {
@@ -269,25 +330,66 @@ struct Material {
 __global__ void fetch_table(Material material)
 {
     results[0] = tex1Dfetch(table, material.texture + material.row);
+    results[1] = tex1Dfetch(halves, 0);
 }
 
-static void plain_names()
+static void this_route_alone()
 {
+    TRY(cudaBindTexture(0, halves, upload<unsigned short>(0xc000), 2));
     TRY(cudaBindTexture(0, table, counting(8), 32));
     fetch_table<<<1, 1>>>({2, 3});
-    EXPECT("a typedef, and `texture` as a name", results_are({5}));
+    EXPECT("a typedef, `texture` as a name, and a format in the constructor", results_are({5, -2}));
 }
 #endif
 
+static bool fails_with(cudaError_t expected, cudaError_t status)
+{
+    return status == expected && cudaGetLastError() != cudaSuccess;
+}
+
+texture<int, 2> labels;
+
+/* CUDA 11.8 does the same, but for two of the codes. */
+static void limits_and_mistakes()
+{
+    float *const first = counting(128), *const second = counting(128);
+    TRY(cudaBindTexture(0, line, std::min(first, second)));
+    fetch_line<<<1, 1>>>(129);
+    fetch_line<<<1, 1>>>(1 << 26, 1);
+    TRY(cudaBindTexture(0, line, std::min(first, second), size_t(1) << 36));
+    fetch_line<<<1, 1>>>(129, 2);
+    fetch_line<<<1, 1>>>(127, 3);
+    EXPECT("a binding ends with its allocation", results_are({0, 0, 0, 127}));
+
+    TRY(cudaBindTexture2D(0, image, first, 5, 1, 20));
+    fetch_image<<<1, 1>>>(3, 0);
+    EXPECT("a single row may have any pitch", results_are({3}));
+
+    alignas(4096) static float on_host[4];
+    EXPECT("host memory is refused",
+           fails_with(cudaErrorInvalidValue, cudaBindTexture(0, line, on_host, 16)));
+    EXPECT("other channels are refused",
+           fails_with(cudaErrorInvalidValue,
+                      cudaBindTexture(0, line, first, cudaCreateChannelDesc<float2>(), 16)));
+    const textureReference copy = line;
+    EXPECT("a copy is refused", fails_with(cudaErrorInvalidTexture, cudaBindTexture(0, copy, first, 16)));
+
+    TRY(cudaBindTexture2D(0, labels, first, 4, 1, 512));
+    labels.filterMode = cudaFilterModeLinear;
+    fetch_line<<<1, 1>>>(0);
+    EXPECT("a launch reports a filter on integers", cudaGetLastError() != cudaSuccess);
+    TRY(cudaUnbindTexture(labels));
+}
+
 int main()
 {
+    limits_and_mistakes();
     linear_memory();
     modes();
     shapes();
     surfaces();
+    mipmaps_and_cubemaps();
     after_reset();
-#ifdef CUDRV_TEXREF
-    plain_names();
-#endif
+    this_route_alone();
     return failures != 0;
 }

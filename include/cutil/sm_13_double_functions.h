@@ -1,6 +1,9 @@
 /* Stands in where the toolkit has dropped this header: cuda_runtime.h declares what it held. */
+#ifdef __GNUC__
 #pragma GCC system_header
-#if __has_include_next(<sm_13_double_functions.h>)
+#endif
+#include "cudrv_support.h"
+#if CUDRV_HAS_NEXT(<sm_13_double_functions.h>)
 #include_next <sm_13_double_functions.h>
 #else
 #include <cuda_runtime.h>

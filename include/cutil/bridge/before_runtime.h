@@ -2,19 +2,30 @@
 #ifndef CUDRV_BRIDGE_BEFORE_RUNTIME_H
 #define CUDRV_BRIDGE_BEFORE_RUNTIME_H
 
-/* The toolkit builds any(), all() and ballot() on votes that sm_70 lacks. These macros make it build
- * them on ours. Where it declares its own votes, `cudrv_active()` parses as a parameter, and so
- * declares an overload that nothing calls; where it calls them, it is a value of that type. */
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && !defined(__CUDA_RUNTIME_H__)
-#define CUDRV_VOTES_REDIRECTED
-struct cudrv_active {
-};
-static inline __attribute__((device)) int cudrv_toolkit_any(int vote, cudrv_active);
-static inline __attribute__((device)) int cudrv_toolkit_all(int vote, cudrv_active);
-static inline __attribute__((device)) unsigned cudrv_toolkit_ballot(int vote, cudrv_active);
-#define __any(vote) cudrv_toolkit_any(vote, cudrv_active())
-#define __all(vote) cudrv_toolkit_all(vote, cudrv_active())
-#define __ballot(vote) cudrv_toolkit_ballot(vote, cudrv_active())
+#ifndef __CUDA_RUNTIME_H__
+#define CUDRV_AHEAD_OF_TOOLKIT
+#endif
+
+/* The toolkit still declares the votes that sm_70 lacks. Rename them, so that bridge/warp.h can have
+ * their names. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && defined(CUDRV_AHEAD_OF_TOOLKIT)
+#define CUDRV_VOTES_RENAMED
+#define __any(vote) cudrv_toolkit_vote_any(vote)
+#define __all(vote) cudrv_toolkit_vote_all(vote)
+#define __ballot(vote) cudrv_toolkit_vote_ballot(vote)
+#define any(vote) cudrv_toolkit_any(vote)
+#define all(vote) cudrv_toolkit_all(vote)
+#define ballot(vote) cudrv_toolkit_ballot(vote)
+#endif
+
+/* Programs wrote shuffles for the types that CUDA lacked. In the pass for the host the toolkit still
+ * declares its own, which would clash with them. bridge/warp.h has ones that yield. */
+#if defined(__CUDACC__) && defined(CUDRV_AHEAD_OF_TOOLKIT)
+#define CUDRV_SHUFFLES_RENAMED
+#define __shfl cudrv_toolkit_shfl
+#define __shfl_up cudrv_toolkit_shfl_up
+#define __shfl_down cudrv_toolkit_shfl_down
+#define __shfl_xor cudrv_toolkit_shfl_xor
 #endif
 
 /* Programs wrote atomicAdd for the types that their GPU lacked. These guards hold back the toolkit's,

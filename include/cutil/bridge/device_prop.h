@@ -11,7 +11,7 @@ struct cudrv_device_prop : cudaDeviceProp {
 #define cudaDeviceProp cudrv_device_prop
 #endif
 
-static __inline__ cudaError_t cudrv_get_device_prop(struct cudaDeviceProp *prop, int device)
+static __inline cudaError_t cudrv_get_device_prop(struct cudaDeviceProp *prop, int device)
 {
     cudaError_t status = cudaGetDeviceProperties(prop, device);
 #define CUDRV_FILL(field, attribute)                                                                         \

@@ -2,6 +2,8 @@
 #ifndef CUDRV_BRIDGE_DRIVER_H
 #define CUDRV_BRIDGE_DRIVER_H
 
+#include "arguments.h"
+
 #if defined(CUDRV_CHECKED) || defined(CUDRV_CUTIL_H)
 #include "../cudrv_driver_checks.h"
 #endif
@@ -9,16 +11,41 @@
 /* A mode that no device reports any more; programs list it in a switch. */
 #define CU_COMPUTEMODE_EXCLUSIVE ((CUcomputemode)1)
 
-/* The macros below take the versioned names and have parameters. So they act on calls alone, and
- * a function's address and type stay those of cuda.h. */
+#if CUDA_VERSION >= 12000
+#define CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1
+#define CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V2 CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
+#define CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V2 CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR
+#endif
+
+/* cuda.h's own macros lead to the versioned names, so the macros below take those. */
+
+#if CUDA_VERSION >= 12000
+#define cuGraphInstantiateWithFlags(...) cuGraphInstantiateWithFlags(CUDRV_OLD_INSTANTIATE(__VA_ARGS__))
+#endif
 
 #if CUDA_VERSION >= 13000
-#define CUDRV_CTX_CREATE_3(context, flags, device) context, NULL, flags, device
-#define CUDRV_CTX_CREATE_4(...) __VA_ARGS__
-#define CUDRV_CTX_CREATE_FORM(a, b, c, d, e, f, g, h, count, ...) CUDRV_CTX_CREATE_##count
-/* A comma between template arguments makes four look like more. */
-#define cuCtxCreate_v4(...)                                                                                  \
-    cuCtxCreate_v4(CUDRV_CTX_CREATE_FORM(__VA_ARGS__, 4, 4, 4, 4, 4, 3, 0, 0, 0)(__VA_ARGS__))
+#define cuCtxCreate_v4(...) cuCtxCreate_v4(CUDRV_IF_COUNT(3, CUDRV_NULL_SECOND, __VA_ARGS__))
+
+#define cuGraphAddDependencies_v2(...) cuGraphAddDependencies_v2(CUDRV_OLD_EDGES(__VA_ARGS__))
+#define cuGraphRemoveDependencies_v2(...) cuGraphRemoveDependencies_v2(CUDRV_OLD_EDGES(__VA_ARGS__))
+#define cuGraphGetEdges_v2(...) cuGraphGetEdges_v2(CUDRV_OLD_EDGES(__VA_ARGS__))
+#define cuGraphNodeGetDependencies_v2(...) cuGraphNodeGetDependencies_v2(CUDRV_OLD_NEIGHBOURS(__VA_ARGS__))
+#define cuGraphNodeGetDependentNodes_v2(...)                                                                 \
+    cuGraphNodeGetDependentNodes_v2(CUDRV_OLD_NEIGHBOURS(__VA_ARGS__))
+#define cuGraphAddNode_v2(...) cuGraphAddNode_v2(CUDRV_OLD_NODE(__VA_ARGS__))
+#define cuStreamGetCaptureInfo_v3(...) cuStreamGetCaptureInfo_v3(CUDRV_OLD_CAPTURE(__VA_ARGS__))
+#define cuStreamGetCaptureInfo_v3_ptsz(...) cuStreamGetCaptureInfo_v3_ptsz(CUDRV_OLD_CAPTURE(__VA_ARGS__))
+
+CUDRV_DEFINE_LOCATIONS(cudrv_driver, CUmemLocation, CU_MEM_LOCATION_TYPE_HOST, CU_MEM_LOCATION_TYPE_DEVICE)
+#define CUDRV_DRIVER_PREFETCH(memory, size, device, stream)                                                  \
+    memory, size, cudrv_driver_device_location(device), 0, stream
+#define CUDRV_DRIVER_ADVISE(memory, size, advice, where)                                                     \
+    memory, size, advice, CUDRV_LOCATION(cudrv_driver, where)
+#define cuMemPrefetchAsync_v2(...)                                                                           \
+    cuMemPrefetchAsync_v2(CUDRV_IF_COUNT(4, CUDRV_DRIVER_PREFETCH, __VA_ARGS__))
+#define cuMemPrefetchAsync_v2_ptsz(...)                                                                      \
+    cuMemPrefetchAsync_v2_ptsz(CUDRV_IF_COUNT(4, CUDRV_DRIVER_PREFETCH, __VA_ARGS__))
+#define cuMemAdvise_v2(...) cuMemAdvise_v2(CUDRV_IF_COUNT(4, CUDRV_DRIVER_ADVISE, __VA_ARGS__))
 #endif
 
 /* Until CUDA 3.2 sizes were unsigned int. One that does not fit reads as the largest that does. */

@@ -1,51 +1,74 @@
-/* From a runtime program's .texref or .surfref to the driver's handle for it, by the name that
- * crt/host_runtime.h recorded. */
+/* From a runtime program's .texref or .surfref to the driver's handle for it. For nvcc. */
 #ifndef CUDRV_BRIDGE_DRIVER_HANDLE_H
 #define CUDRV_BRIDGE_DRIVER_HANDLE_H
 
-#include "symbols.h"
+#include "texture_reference.h"
 
-/* Every .cu file reads this header, and some have their own declarations of the driver in place of
- * cuda.h. So the few functions that a surface needs go by other names. */
-extern "C" {
-int cudrv_module_of(struct CUmod_st **module, cudaFunction_t kernel) __asm__("cuFuncGetModule");
-int cudrv_get_surfref(void **surfref, struct CUmod_st *module,
-                      const char *name) __asm__("cuModuleGetSurfRef");
-int cudrv_set_surfref(void *surfref, cudaArray_const_t array, unsigned flags) __asm__("cuSurfRefSetArray");
-}
-
-/* The runtime and the driver give these errors the same numbers. */
-#define CUDRV_TRY(call)                                                                                      \
-    if (const int status = (call))                                                                           \
-    return (cudaError_t)status
-
-extern "C++" {
-
-/* Looks in the module of a kernel that was compiled with the reference.
- * The handle stays NULL if no kernel reads the reference: nvcc then leaves it out. */
-template <class Handle, class Getter>
-__attribute__((visibility("hidden"))) inline cudaError_t
-cudrv_find_reference(Handle &handle, const void *reference, Getter get)
+/* The reference's module on the current device. NULL if it has no kernel to read the reference. */
+static inline cudaError_t cudrv_module_of(void **module, cudrv_binding *binding)
 {
-    handle = nullptr;
-    const cudrv_symbol *own = cudrv_symbols(), *kernel = own;
-    while (own && own->address != reference)
-        own = own->next;
-    while (own && kernel && !(kernel->is_kernel && kernel->module == own->module))
-        kernel = kernel->next;
-    if (!own || !kernel)
+    for (const cudrv_symbol *symbol = cudrv_own_registry.symbols; symbol && !binding->kernel;
+         symbol = symbol->next)
+        if (symbol->is_kernel && symbol->module == binding->symbol.module)
+            binding->kernel = symbol->address;
+    *module = NULL;
+    if (!binding->kernel)
         return cudaSuccess;
-
     cudaFunction_t function;
-    CUmod_st *module;
-    CUDRV_TRY(cudaGetFuncBySymbol(&function, kernel->address));
-    CUDRV_TRY(cudrv_module_of(&module, function));
-    const cudaError_t found = (cudaError_t)get(&handle, module, own->name);
-    if (found != cudaErrorSymbolNotFound)
-        return found;
-    handle = nullptr;
+    CUDRV_TRY(cudaGetFuncBySymbol(&function, binding->kernel));
+    CUDRV_TRY_DRIVER(cuFuncGetModule, (void **, cudaFunction_t), module, function);
     return cudaSuccess;
 }
+
+static inline cudaError_t cudrv_look_up(void **handle, void *module, const char *name, bool is_surface)
+{
+    if (is_surface)
+        CUDRV_TRY_DRIVER(cuModuleGetSurfRef, (void **, void *, const char *), handle, module, name);
+    else
+        CUDRV_TRY_DRIVER(cuModuleGetTexRef, (void **, void *, const char *), handle, module, name);
+    return cudaSuccess;
+}
+
+/* The handle is NULL if no kernel reads the reference: nvcc then leaves it out. */
+static inline cudaError_t cudrv_handle_of(void **handle, cudrv_binding *binding, bool is_surface)
+{
+    void *module;
+    CUDRV_TRY(cudrv_module_of(&module, binding));
+    const cudaError_t status =
+        module ? cudrv_look_up(handle, module, binding->symbol.name, is_surface) : cudaErrorSymbolNotFound;
+    if (status != cudaErrorSymbolNotFound)
+        return status;
+    *handle = NULL;
+    return cudaSuccess;
+}
+
+/* Begins a device function that takes a reference. If nvcc 13 inlines one under -G for sm_100 or later,
+ * it moves the reference with an instruction that ptxas refuses. */
+#if defined(__CUDACC_DEBUG__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+#define CUDRV_REFERENCE_ACCESS static __device__ __attribute__((noinline))
+#else
+#define CUDRV_REFERENCE_ACCESS static __device__ __forceinline__
+#endif
+
+#ifndef CUDRV_AHEAD_OF_TOOLKIT
+/* Our crt/host_runtime.h will not be read, so no kernel is recorded. This one stands for its module. */
+static __global__ void cudrv_module_anchor() {}
+#endif
+
+static inline void cudrv_register_reference(void **module, const void *reference, const char *name,
+                                            cudrv_apply *apply)
+{
+    cudrv_lock(&cudrv_own_registry);
+    /* With -rdc, each file that declares a reference registers it. */
+    if (!cudrv_list_at(cudrv_own_registry.references, reference)) {
+        cudrv_binding *const binding = cudrv_add_reference(reference, name, module, apply);
+#ifndef CUDRV_AHEAD_OF_TOOLKIT
+        if (binding)
+            binding->kernel = (const void *)cudrv_module_anchor;
+#endif
+        (void)binding;
+    }
+    cudrv_unlock(&cudrv_own_registry);
 }
 
 #endif

@@ -4,60 +4,22 @@
 
 #define CUDRV_INTRINSIC CUDRV_HELPER __device__
 
+/* C++03 cannot make CUDRV_HELPER a template. There a wrapped parameter makes the worse match. */
+#if __cplusplus >= 201103L
+#define CUDRV_YIELDING(T) T
+#else
+extern "C++" template <class T> struct cudrv_wrapped {
+    T value;
+    __device__ cudrv_wrapped(T value) : value(value) {}
+    __device__ operator T() const { return value; }
+};
+#define CUDRV_YIELDING(T) cudrv_wrapped<T>
+#endif
+
 CUDRV_INTRINSIC void syncthreads()
 {
     __syncthreads();
 }
-
-/* Votes and shuffles without a mask are among the threads that are active, as they were. */
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-CUDRV_INTRINSIC int cudrv_any(int vote)
-{
-    return __any_sync(__activemask(), vote);
-}
-CUDRV_INTRINSIC int cudrv_all(int vote)
-{
-    return __all_sync(__activemask(), vote);
-}
-CUDRV_INTRINSIC unsigned cudrv_ballot(int vote)
-{
-    return __ballot_sync(__activemask(), vote);
-}
-
-#ifdef CUDRV_VOTES_REDIRECTED
-#undef __any
-#undef __all
-#undef __ballot
-static inline __device__ int cudrv_toolkit_any(int vote, cudrv_active)
-{
-    return cudrv_any(vote);
-}
-static inline __device__ int cudrv_toolkit_all(int vote, cudrv_active)
-{
-    return cudrv_all(vote);
-}
-static inline __device__ unsigned cudrv_toolkit_ballot(int vote, cudrv_active)
-{
-    return cudrv_ballot(vote);
-}
-#endif
-
-/* No parameters: libcu++ has a class __any, which must be renamed along with its constructor. */
-#define __any cudrv_any
-#define __all(vote) cudrv_all(vote)
-#define __ballot(vote) cudrv_ballot(vote)
-
-#define CUDRV_SHUFFLE(name, Lane)                                                                            \
-    extern "C++" template <class T> inline __device__ T name(T value, Lane lane, int width = 32)             \
-    {                                                                                                        \
-        return name##_sync(__activemask(), value, lane, width);                                              \
-    }
-CUDRV_SHUFFLE(__shfl, int)
-CUDRV_SHUFFLE(__shfl_up, unsigned)
-CUDRV_SHUFFLE(__shfl_down, unsigned)
-CUDRV_SHUFFLE(__shfl_xor, int)
-#undef CUDRV_SHUFFLE
-#endif
 
 #ifdef CUDRV_ATOMICS_HELD_BACK
 #undef __SM_20_ATOMIC_FUNCTIONS_H__
@@ -67,12 +29,12 @@ CUDRV_SHUFFLE(__shfl_xor, int)
 #include <sm_60_atomic_functions.h>
 #undef atomicAdd
 
-CUDRV_INTRINSIC float atomicAdd(float *sum, float term)
+CUDRV_INTRINSIC float atomicAdd(float *sum, CUDRV_YIELDING(float) term)
 {
     return cudrv_toolkit_atomic_add(sum, term);
 }
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
-CUDRV_INTRINSIC double atomicAdd(double *sum, double term)
+CUDRV_INTRINSIC double atomicAdd(double *sum, CUDRV_YIELDING(double) term)
 {
     return cudrv_toolkit_atomic_add(sum, term);
 }
@@ -81,10 +43,10 @@ CUDRV_INTRINSIC double atomicAdd(double *sum, double term)
 
 /* Until CUDA 7.5 a half was an unsigned short. The wrapper makes ours no better a match than
  * the function in cuda_fp16.h, which therefore wins where that header is included. */
-CUDRV_INTRINSIC unsigned short __float2half_rn(float x)
+CUDRV_INTRINSIC unsigned short __float2half_rn(CUDRV_YIELDING(float) x)
 {
     unsigned short bits;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"((float)x));
     return bits;
 }
 struct cudrv_half_bits {
@@ -175,5 +137,6 @@ CUDRV_CONVERSION(uint2float, unsigned, float, cudaRoundNearest)
 #undef CUDRV_CONVERSION
 #endif
 
+#undef CUDRV_YIELDING
 #undef CUDRV_INTRINSIC
 #endif

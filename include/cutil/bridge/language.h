@@ -1,8 +1,10 @@
 /* What g++ and its library have stopped accepting. */
+#ifdef __GNUC__
 #pragma GCC system_header
+#endif
 #ifndef CUDRV_BRIDGE_LANGUAGE_H
 #define CUDRV_BRIDGE_LANGUAGE_H
-#if defined(__cplusplus) && __cplusplus >= 201103L
+#if defined(__GNUC__) && defined(__cplusplus) && __cplusplus >= 201103L
 
 #include "../cudrv_support.h"
 

@@ -1,48 +1,35 @@
-/* surface<>, which CUDA 12 removed. It compiles to a .surfref, and so needs no macro. */
+/* surface<>, which CUDA 12 removed. It compiles to a .surfref, as it did. */
 #ifndef CUDRV_BRIDGE_SURFACE_H
 #define CUDRV_BRIDGE_SURFACE_H
 
 #include "driver_handle.h"
 
-extern "C++" {
-
-struct surfaceReference {
-    cudaChannelFormatDesc channelDesc;
-};
-
-template <class T, int shape = cudaSurfaceType1D>
-struct __device_builtin_surface_type__ surface : surfaceReference {
-};
-
-/* An array knows its format, so the argument that repeats it goes unread. */
-static inline cudaError_t cudaBindSurfaceToArray(const surfaceReference *reference, cudaArray_const_t array,
-                                                 const cudaChannelFormatDesc *)
+static inline cudaError_t cudrv_apply_surfref(cudrv_binding *binding, const textureReference *,
+                                              const cudaResourceDesc *resource)
 {
-    if (!reference)
-        return cudaErrorInvalidSurface;
     void *surfref;
-    CUDRV_TRY(cudrv_find_reference(surfref, reference, cudrv_get_surfref));
-    return surfref ? (cudaError_t)cudrv_set_surfref(surfref, array, 0) : cudaSuccess;
-}
-
-static inline cudaError_t cudaBindSurfaceToArray(const surfaceReference &reference, cudaArray_const_t array,
-                                                 const cudaChannelFormatDesc &format = {})
-{
-    return cudaBindSurfaceToArray(&reference, array, &format);
-}
-
-inline cudaError_t cudaGetSurfaceReference(const surfaceReference **reference, const void *symbol)
-{
-    if (!reference || !symbol)
-        return cudaErrorInvalidSurface;
-    *reference = static_cast<const surfaceReference *>(symbol);
+    CUDRV_TRY(cudrv_handle_of(&surfref, binding, true));
+    if (surfref)
+        CUDRV_TRY_DRIVER(cuSurfRefSetArray, (void *, void *, unsigned), surfref, resource->res.array.array,
+                         0);
     return cudaSuccess;
 }
 
-static inline cudaError_t cudaGetSurfaceReference(const surfaceReference **reference, const char *name)
+/* nvcc still emits a call of this for each surface, but the runtime no longer has it. */
+extern "C" {
+static inline void __cudaRegisterSurface(void **module, const surfaceReference *reference, const void **name,
+                                         const char *, int, int)
 {
-    return cudaGetSurfaceReference(reference, cudrv_find_symbol(name));
+    cudrv_register_reference(module, reference, (const char *)name, cudrv_apply_surfref);
 }
+}
+
+extern "C++" {
+
+template <class T, int shape = cudaSurfaceType1D>
+struct __device_builtin_surface_type__ surface : surfaceReference {
+    __host__ surface(cudaChannelFormatDesc format = cudaCreateChannelDesc<T>()) { channelDesc = format; }
+};
 
 #define CUDRV_SURFACE_PARAMETERS(shape, ...)                                                                 \
     surface<void, cudaSurfaceType##shape> reference, __VA_ARGS__,                                            \
@@ -50,21 +37,21 @@ static inline cudaError_t cudaGetSurfaceReference(const surfaceReference **refer
 #define CUDRV_LIST(...) __VA_ARGS__
 #define CUDRV_SURFACE_ACCESS(shape, parameters, ...)                                                         \
     template <class T>                                                                                       \
-    __device__ __forceinline__ void surf##shape##read(                                                       \
-        T *result, CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))                                   \
+    CUDRV_REFERENCE_ACCESS void surf##shape##read(T *result,                                                 \
+                                                  CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))    \
     {                                                                                                        \
         __nv_tex_surf_handler("__isurf" #shape "read", result, reference, __VA_ARGS__, boundary);            \
     }                                                                                                        \
     template <class T>                                                                                       \
-    __device__ __forceinline__ T surf##shape##read(CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))   \
+    CUDRV_REFERENCE_ACCESS T surf##shape##read(CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))       \
     {                                                                                                        \
         T result;                                                                                            \
         surf##shape##read(&result, reference, __VA_ARGS__, boundary);                                        \
         return result;                                                                                       \
     }                                                                                                        \
     template <class T>                                                                                       \
-    __device__ __forceinline__ void surf##shape##write(                                                      \
-        T value, CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))                                     \
+    CUDRV_REFERENCE_ACCESS void surf##shape##write(T value,                                                  \
+                                                   CUDRV_SURFACE_PARAMETERS(shape, CUDRV_LIST parameters))   \
     {                                                                                                        \
         __nv_tex_surf_handler("__isurf" #shape "write_v2", &value, reference, __VA_ARGS__, boundary);        \
     }

@@ -1,94 +1,99 @@
-/* The route that CUDRV_TEXREF selects: texture<> compiles to a .texref.
+/* The usual route: a texture<> compiles to a .texref, as it did until CUDA 12. The driver copies a
+ * .texref's state into each launch, so a later binding cannot reach a kernel that is queued.
  *
- * A driver program binds it itself, with cuModuleGetTexRef. For a runtime program the functions
- * here do the same. */
+ * A driver program binds it itself, with cuModuleGetTexRef. For a runtime program this file does. */
 #ifndef CUDRV_BRIDGE_TEXREF_H
 #define CUDRV_BRIDGE_TEXREF_H
 
-#include <cuda.h>
-
 #include "driver_handle.h"
-#include "texture_reference.h"
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1444
+/* The driver's numbers, since cuda.h may not be read here. */
+enum {
+    cudrv_texref_override_format = 1,
+    cudrv_texref_read_as_integer = 1,
+    cudrv_texref_normalized = 2,
+    cudrv_texref_srgb = 0x10,
+    cudrv_texref_exact_trilinear = 0x20
+};
 
-extern "C++" {
+struct cudrv_texref_rows {
+    size_t width, height;
+    int format;
+    unsigned channels;
+};
 
-inline CUarray_format cudrv_array_format(const cudaChannelFormatDesc &format)
+static inline int cudrv_array_format(const cudaChannelFormatDesc &format)
 {
     if (format.f == cudaChannelFormatKindFloat)
-        return format.x == 16 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
-    if (format.f == cudaChannelFormatKindSigned)
-        return format.x == 8    ? CU_AD_FORMAT_SIGNED_INT8
-               : format.x == 16 ? CU_AD_FORMAT_SIGNED_INT16
-                                : CU_AD_FORMAT_SIGNED_INT32;
-    return format.x == 8    ? CU_AD_FORMAT_UNSIGNED_INT8
-           : format.x == 16 ? CU_AD_FORMAT_UNSIGNED_INT16
-                            : CU_AD_FORMAT_UNSIGNED_INT32;
+        return format.x == 16 ? 0x10 : 0x20;
+    return (format.f == cudaChannelFormatKindSigned ? 8 : 1) + format.x / 16;
 }
 
-inline cudaError_t cudrv_set_texref_resource(CUtexref texref, const cudaResourceDesc &resource)
+static inline cudaError_t cudrv_set_texref_resource(void *texref, const cudaResourceDesc &resource)
 {
-    if (resource.resType == cudaResourceTypeArray)
-        return (cudaError_t)cuTexRefSetArray(texref, (CUarray)resource.res.array.array,
-                                             CU_TRSA_OVERRIDE_FORMAT);
-    if (resource.resType == cudaResourceTypeMipmappedArray)
-        return (cudaError_t)cuTexRefSetMipmappedArray(texref, (CUmipmappedArray)resource.res.mipmap.mipmap,
-                                                      CU_TRSA_OVERRIDE_FORMAT);
+    if (resource.resType == cudaResourceTypeArray) {
+        CUDRV_TRY_DRIVER(cuTexRefSetArray, (void *, void *, unsigned), texref, resource.res.array.array,
+                         cudrv_texref_override_format);
+        return cudaSuccess;
+    }
+    if (resource.resType == cudaResourceTypeMipmappedArray) {
+        CUDRV_TRY_DRIVER(cuTexRefSetMipmappedArray, (void *, void *, unsigned), texref,
+                         resource.res.mipmap.mipmap, cudrv_texref_override_format);
+        return cudaSuccess;
+    }
 
     cudaChannelFormatDesc format;
-    CUDRV_TRY(cudrv_resource_format(format, resource));
+    CUDRV_TRY(cudrv_resource_format(&format, &resource));
     const unsigned channels = format.w ? 4 : format.y ? 2 : 1;
-    CUDRV_TRY(cuTexRefSetFormat(texref, cudrv_array_format(format), channels));
+    if (format.x)
+        CUDRV_TRY_DRIVER(cuTexRefSetFormat, (void *, int, int), texref, cudrv_array_format(format), channels);
     if (resource.resType == cudaResourceTypeLinear) {
         size_t offset;
-        return (cudaError_t)cuTexRefSetAddress(&offset, texref, (CUdeviceptr)resource.res.linear.devPtr,
-                                               resource.res.linear.sizeInBytes);
+        CUDRV_TRY_DRIVER(cuTexRefSetAddress, (size_t *, void *, void *, size_t), &offset, texref,
+                         resource.res.linear.devPtr, resource.res.linear.sizeInBytes);
+        return cudaSuccess;
     }
-    const auto &rows = resource.res.pitch2D;
-    const CUDA_ARRAY_DESCRIPTOR layout = {rows.width, rows.height, cudrv_array_format(format), channels};
-    return (cudaError_t)cuTexRefSetAddress2D(texref, &layout, (CUdeviceptr)rows.devPtr, rows.pitchInBytes);
+    const cudrv_texref_rows rows = {resource.res.pitch2D.width, resource.res.pitch2D.height,
+                                    cudrv_array_format(format), channels};
+    CUDRV_TRY_DRIVER(cuTexRefSetAddress2D, (void *, const cudrv_texref_rows *, void *, size_t), texref, &rows,
+                     resource.res.pitch2D.devPtr, resource.res.pitch2D.pitchInBytes);
+    return cudaSuccess;
 }
 
-__attribute__((visibility("hidden"))) inline cudaError_t cudrv_apply_texref(textureReference &reference,
-                                                                            const cudaResourceDesc *resource)
+static inline cudaError_t cudrv_apply_texref(cudrv_binding *binding, const textureReference *settings,
+                                             const cudaResourceDesc *resource)
 {
-    CUtexref texref;
-    CUDRV_TRY(cudrv_find_reference(texref, &reference, cuModuleGetTexRef));
+    void *texref;
+    CUDRV_TRY(cudrv_handle_of(&texref, binding, false));
     if (!texref)
         return cudaSuccess;
     if (resource)
         CUDRV_TRY(cudrv_set_texref_resource(texref, *resource));
-    CUDRV_TRY(cuTexRefSetFlags(
-        texref, (reference.cudrv_read_mode == cudaReadModeElementType ? CU_TRSF_READ_AS_INTEGER : 0) |
-                    (reference.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
-                    (reference.sRGB ? CU_TRSF_SRGB : 0)));
-    CUDRV_TRY(cuTexRefSetFilterMode(texref, (CUfilter_mode)reference.filterMode.value));
+    const unsigned flags =
+        (settings->cudrv_read_mode == cudaReadModeElementType ? cudrv_texref_read_as_integer : 0) |
+        (settings->normalized ? cudrv_texref_normalized : 0) | (settings->sRGB ? cudrv_texref_srgb : 0) |
+        (settings->disableTrilinearOptimization ? cudrv_texref_exact_trilinear : 0);
+    CUDRV_TRY_DRIVER(cuTexRefSetFlags, (void *, unsigned), texref, flags);
+    CUDRV_TRY_DRIVER(cuTexRefSetFilterMode, (void *, int), texref, settings->filterMode);
     for (int axis = 0; axis < 3; ++axis)
-        CUDRV_TRY(cuTexRefSetAddressMode(texref, axis, (CUaddress_mode)reference.addressMode[axis].value));
-    CUDRV_TRY(cuTexRefSetMaxAnisotropy(texref, reference.maxAnisotropy));
-    CUDRV_TRY(cuTexRefSetMipmapFilterMode(texref, (CUfilter_mode)reference.mipmapFilterMode));
-    CUDRV_TRY(cuTexRefSetMipmapLevelBias(texref, reference.mipmapLevelBias));
-    return (cudaError_t)cuTexRefSetMipmapLevelClamp(texref, reference.minMipmapLevelClamp,
-                                                    reference.maxMipmapLevelClamp);
+        CUDRV_TRY_DRIVER(cuTexRefSetAddressMode, (void *, int, int), texref, axis,
+                         settings->addressMode[axis]);
+    CUDRV_TRY_DRIVER(cuTexRefSetMaxAnisotropy, (void *, unsigned), texref, settings->maxAnisotropy);
+    CUDRV_TRY_DRIVER(cuTexRefSetMipmapFilterMode, (void *, int), texref, settings->mipmapFilterMode);
+    CUDRV_TRY_DRIVER(cuTexRefSetMipmapLevelBias, (void *, float), texref, settings->mipmapLevelBias);
+    CUDRV_TRY_DRIVER(cuTexRefSetMipmapLevelClamp, (void *, float, float), texref,
+                     settings->minMipmapLevelClamp, settings->maxMipmapLevelClamp);
+    return cudaSuccess;
 }
 
-template <class T, int shape = cudaTextureType1D, cudaTextureReadMode mode = cudaReadModeElementType>
-struct __device_builtin_texture_type__ texture : textureReference {
-    __host__ texture(int normalize = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
-                     cudaTextureAddressMode address = cudaAddressModeClamp,
-                     cudaChannelFormatDesc format = cudrv_texel<T>::format())
-        : textureReference(normalize, filter, address, format, mode)
-    {
-        cudrv_apply = cudrv_apply_texref;
-    }
-};
+/* nvcc still emits a call of this for each texture, but the runtime no longer has it.
+ * The third argument, whatever its type says, is the name in the module. */
+extern "C" {
+static inline void __cudaRegisterTexture(void **module, const textureReference *reference, const void **name,
+                                         const char *, int, int, int)
+{
+    cudrv_register_reference(module, reference, (const char *)name, cudrv_apply_texref);
 }
-
-#pragma nv_diagnostic pop
-#pragma GCC diagnostic pop
+}
 
 #endif

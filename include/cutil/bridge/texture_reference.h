@@ -1,180 +1,175 @@
-/* The host's side of a texture reference: its settings, and how they reach the GPU.
- *
- * By default a reference is a __constant__ variable that holds a texture object, and this file
- * fills it in. With CUDRV_TEXREF it is a .texref, and texref.h supplies its `cudrv_apply`. */
+/* The host's side of a texture or surface reference: its settings, and what it is bound to. C or C++. */
 #ifndef CUDRV_BRIDGE_TEXTURE_REFERENCE_H
 #define CUDRV_BRIDGE_TEXTURE_REFERENCE_H
 
-#include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-extern "C++" {
-
-struct textureReference;
-inline void cudrv_texture_refresh(textureReference &reference);
-
-/* A field of textureReference. The old runtime read these at every launch, so programs change the
- * filter of a bound texture without binding it again; here the assignment takes the change along. */
-template <class T> struct cudrv_texture_setting {
-    T value;
-    unsigned short offset_in_reference;
-    bool assigned;
-
-    constexpr __host__ __device__ cudrv_texture_setting(T value, size_t offset)
-        : value(value), offset_in_reference((unsigned short)offset), assigned(false)
-    {
-    }
-    cudrv_texture_setting(const cudrv_texture_setting &) = default;
-
-    operator T() const { return value; }
-    cudrv_texture_setting &operator=(const cudrv_texture_setting &other) { return *this = other.value; }
-    cudrv_texture_setting &operator=(T next)
-    {
-        const bool changed = next != value;
-        value = next;
-        assigned = true;
-        if (changed)
-            cudrv_texture_refresh(*(textureReference *)((char *)this - offset_in_reference));
-        return *this;
-    }
-
-    /* nvcc gives a __constant__ variable's constructor arguments to the device's copy alone. */
-    void inherit(const cudrv_texture_setting &on_device)
-    {
-        if (!assigned)
-            value = on_device.value;
-    }
-};
-
-/* Makes the GPU follow a reference's settings and read `resource`; NULL keeps the one it has. */
-typedef cudaError_t cudrv_texture_apply(textureReference &reference, const cudaResourceDesc *resource);
+#include "driver_call.h"
+#include "registry.h"
 
 struct textureReference {
-    cudrv_texture_setting<int> normalized;
-    cudrv_texture_setting<cudaTextureFilterMode> filterMode;
-    cudrv_texture_setting<cudaTextureAddressMode> addressMode[3];
-    cudaChannelFormatDesc channelDesc;
-    int sRGB = 0;
-    unsigned maxAnisotropy = 0;
-    cudaTextureFilterMode mipmapFilterMode = cudaFilterModePoint;
-    float mipmapLevelBias = 0, minMipmapLevelClamp = 0, maxMipmapLevelClamp = 0;
+    int normalized;
+    enum cudaTextureFilterMode filterMode;
+    enum cudaTextureAddressMode addressMode[3];
+    struct cudaChannelFormatDesc channelDesc;
+    int sRGB;
+    unsigned maxAnisotropy;
+    enum cudaTextureFilterMode mipmapFilterMode;
+    float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+    int disableTrilinearOptimization;
 
-    cudaTextureReadMode cudrv_read_mode;
-    bool cudrv_bound = false;
-    size_t cudrv_alignment_offset = 0;
-    cudaTextureObject_t cudrv_object = 0;
-    cudrv_texture_apply *cudrv_apply = nullptr;
-
-#define CUDRV_AT(field) offsetof(textureReference, field)
-    explicit constexpr __host__ __device__
-    textureReference(int normalize = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
-                     cudaTextureAddressMode address = cudaAddressModeClamp, cudaChannelFormatDesc format = {},
-                     cudaTextureReadMode read_mode = cudaReadModeElementType)
-        : normalized(normalize, CUDRV_AT(normalized)),
-          filterMode(filter, CUDRV_AT(filterMode)), addressMode{{address, CUDRV_AT(addressMode[0])},
-                                                                {address, CUDRV_AT(addressMode[1])},
-                                                                {address, CUDRV_AT(addressMode[2])}},
-          channelDesc(format), cudrv_read_mode(read_mode)
-    {
-    }
-#undef CUDRV_AT
+    enum cudaTextureReadMode cudrv_read_mode;
+    /* Of the shared object that defines the texture. NULL with CUDRV_TEXTURE_OBJECTS. */
+    struct cudrv_registry *cudrv_owner;
+    /* What kernels read with CUDRV_TEXTURE_OBJECTS. */
+    cudaTextureObject_t cudrv_object;
 };
 
-inline cudaError_t cudrv_resource_format(cudaChannelFormatDesc &format, const cudaResourceDesc &resource)
+struct surfaceReference {
+    struct cudaChannelFormatDesc channelDesc;
+};
+
+struct cudrv_binding;
+
+/* Makes later launches on the current device follow `settings` and read `resource`. A NULL resource
+ * keeps the present one, and linear memory at NULL is none. */
+typedef cudaError_t cudrv_apply(struct cudrv_binding *binding, const struct textureReference *settings,
+                                const struct cudaResourceDesc *resource);
+
+/* Apart from the reference, which programs copy and assign to. The registry's lock guards it. */
+struct cudrv_binding {
+    struct cudrv_symbol symbol;
+    cudrv_apply *apply;
+    /* Any kernel of the reference's module. */
+    const void *kernel;
+    struct textureReference seen;
+    /* A bit for each device: it has a binding; its settings are older than `seen`; it cannot filter. */
+    unsigned long long bound, stale, unfilterable;
+    size_t offset;
+};
+
+/* Many programs ignore what a binding returns, and check cudaGetLastError later. Only the runtime
+ * can set that error, so make one of its calls fail. */
+static __inline cudaError_t cudrv_as_last_error(cudaError_t status)
 {
-    if (resource.resType == cudaResourceTypeLinear || resource.resType == cudaResourceTypePitch2D) {
-        format =
-            resource.resType == cudaResourceTypeLinear ? resource.res.linear.desc : resource.res.pitch2D.desc;
+    if (status != cudaSuccess && cudaPeekAtLastError() == cudaSuccess)
+        cudaGetDevice(NULL);
+    return status;
+}
+
+static __inline cudaError_t cudrv_refuse(cudaError_t status, const char *name, const char *why,
+                                         const char *fix)
+{
+    fprintf(stderr, "cudrv: %s\n  cause: the texture %s%s%s\n  fix:   %s\n", cudaGetErrorName(status), name,
+            *name ? " " : "", why, fix);
+    return cudrv_as_last_error(status);
+}
+
+static __inline unsigned long long cudrv_device_bit(void)
+{
+    int device = 0;
+    cudaGetDevice(&device);
+    return (unsigned long long)1 << (device % 64);
+}
+
+static __inline cudaError_t cudrv_resource_format(struct cudaChannelFormatDesc *format,
+                                                  const struct cudaResourceDesc *resource)
+{
+    cudaArray_t array = resource->res.array.array;
+    switch (resource->resType) {
+    case cudaResourceTypeLinear:
+        *format = resource->res.linear.desc;
         return cudaSuccess;
+    case cudaResourceTypePitch2D:
+        *format = resource->res.pitch2D.desc;
+        return cudaSuccess;
+    case cudaResourceTypeMipmappedArray:
+        CUDRV_TRY(cudaGetMipmappedArrayLevel(&array, resource->res.mipmap.mipmap, 0));
+        break;
+    default:
+        break;
     }
-    cudaArray_t array = resource.res.array.array;
-    if (resource.resType == cudaResourceTypeMipmappedArray)
-        if (cudaError_t status = cudaGetMipmappedArrayLevel(&array, resource.res.mipmap.mipmap, 0))
-            return status;
-    return cudaGetChannelDesc(&format, array);
+    return cudaGetChannelDesc(format, array);
 }
 
-inline cudaError_t cudrv_create_texture_object(cudaTextureObject_t &object, const textureReference &reference,
-                                               const cudaResourceDesc &resource)
+static __inline void cudrv_notice_settings(struct cudrv_binding *binding)
 {
-    cudaChannelFormatDesc format;
-    if (cudaError_t status = cudrv_resource_format(format, resource))
-        return status;
-    cudaTextureDesc sampler = {};
-    /* A reference ignored the settings that do not apply; an object refuses them. */
-    if (format.f != cudaChannelFormatKindFloat)
-        sampler.readMode = reference.cudrv_read_mode;
-    if (resource.resType != cudaResourceTypeLinear) {
-        sampler.normalizedCoords = reference.normalized;
-        sampler.filterMode = reference.filterMode;
-        for (int axis = 0; axis < 3; ++axis)
-            sampler.addressMode[axis] = reference.addressMode[axis];
+    const size_t size = offsetof(struct textureReference, cudrv_owner);
+    if (__builtin_memcmp(&binding->seen, binding->symbol.address, size) != 0) {
+        __builtin_memcpy(&binding->seen, binding->symbol.address, size);
+        binding->stale = binding->bound;
     }
-    sampler.sRGB = reference.sRGB;
-    sampler.maxAnisotropy = reference.maxAnisotropy;
-    sampler.mipmapFilterMode = reference.mipmapFilterMode;
-    sampler.mipmapLevelBias = reference.mipmapLevelBias;
-    sampler.minMipmapLevelClamp = reference.minMipmapLevelClamp;
-    sampler.maxMipmapLevelClamp = reference.maxMipmapLevelClamp;
-    return cudaCreateTextureObject(&object, &resource, &sampler, nullptr);
 }
 
-/* Each GPU has its own copy of a reference and a reset clears it, so the object that the copy names
- * is never stale. Reading it also waits for the kernels that may be using that object. */
-inline cudaError_t cudrv_read_device_copy(textureReference &copy, const textureReference &reference)
+/* The old runtime read a texture's settings at every launch. So programs change the filter of a
+ * bound texture, and do not bind it again. */
+static __inline void cudrv_apply_changed_settings(void)
 {
-    const cudaError_t status =
-        cudaMemcpyFromSymbol(&copy, (const void *)&reference, sizeof copy, 0, cudaMemcpyDeviceToHost);
-    if (status == cudaErrorInvalidSymbol)
-        fputs("cudrv: this texture is not in device memory\n"
-              "  cause: it was declared through a typedef, or is a copy of the one that kernels read\n"
-              "  fix:   bind the original, declared as texture<...>; or build with -DCUDRV_TEXREF\n",
-              stderr);
-    return status;
-}
-
-inline cudaError_t cudrv_apply_texture(textureReference &reference, const cudaResourceDesc *resource)
-{
-    if (reference.cudrv_apply)
-        return reference.cudrv_apply(reference, resource);
-
-    textureReference on_device;
-    if (cudaError_t status = cudrv_read_device_copy(on_device, reference))
-        return status;
-    reference.normalized.inherit(on_device.normalized);
-    reference.filterMode.inherit(on_device.filterMode);
-    for (int axis = 0; axis < 3; ++axis)
-        reference.addressMode[axis].inherit(on_device.addressMode[axis]);
-
-    cudaResourceDesc current;
-    if (!resource) {
-        if (!on_device.cudrv_object)
-            return cudaSuccess;
-        if (cudaError_t status = cudaGetTextureObjectResourceDesc(&current, on_device.cudrv_object))
-            return status;
-        resource = &current;
+    struct cudrv_symbol *symbol;
+    cudrv_lock(&cudrv_own_registry);
+    for (symbol = cudrv_own_registry.references; symbol; symbol = symbol->next) {
+        struct cudrv_binding *const binding = (struct cudrv_binding *)symbol;
+        unsigned long long device;
+        if (!binding->bound)
+            continue;
+        cudrv_notice_settings(binding);
+        device = binding->stale ? binding->stale & cudrv_device_bit() : 0;
+        if (!device)
+            continue;
+        binding->stale &= ~device;
+        if (binding->unfilterable & device && binding->seen.filterMode == cudaFilterModeLinear)
+            cudrv_refuse(cudaErrorInvalidFilterSetting, binding->symbol.name,
+                         "has a linear filter, but gives integers",
+                         "use cudaFilterModePoint, or declare it with cudaReadModeNormalizedFloat");
+        else
+            cudrv_as_last_error(binding->apply(binding, &binding->seen, NULL));
     }
-    cudaTextureObject_t object;
-    if (cudaError_t status = cudrv_create_texture_object(object, reference, *resource))
-        return status;
-    const cudaError_t status =
-        cudaMemcpyToSymbol((const void *)&reference, &object, sizeof object,
-                           offsetof(textureReference, cudrv_object), cudaMemcpyHostToDevice);
-    if (const cudaTextureObject_t unused = status == cudaSuccess ? on_device.cudrv_object : object)
-        cudaDestroyTextureObject(unused);
-    return status;
+    cudrv_unlock(&cudrv_own_registry);
 }
 
-/* A setting may be meant for the next binding and not suit this one. That is no error, and must
- * not be left for the program's next cudaGetLastError to find. */
-inline void cudrv_texture_refresh(textureReference &reference)
+static __inline void cudrv_forget_references(void)
 {
-    if (!reference.cudrv_bound)
-        return;
-    const bool was_clear = cudaPeekAtLastError() == cudaSuccess;
-    if (cudrv_apply_texture(reference, nullptr) != cudaSuccess && was_clear)
-        cudaGetLastError();
+    cudrv_lock(&cudrv_own_registry);
+    while (cudrv_own_registry.references) {
+        struct cudrv_symbol *const first = cudrv_own_registry.references;
+        cudrv_own_registry.references = first->next;
+        free(first);
+    }
+    cudrv_unlock(&cudrv_own_registry);
 }
+
+/* With the lock held. NULL if there is no memory. */
+static __inline struct cudrv_binding *cudrv_add_reference(const void *reference, const char *name,
+                                                          void **module, cudrv_apply *apply)
+{
+    struct cudrv_binding *const binding = (struct cudrv_binding *)calloc(1, sizeof *binding);
+    if (!binding)
+        return NULL;
+    if (!cudrv_own_registry.references)
+        atexit(cudrv_forget_references);
+    binding->symbol.address = reference;
+    binding->symbol.name = name;
+    binding->symbol.file = &cudrv_this_file;
+    binding->apply = apply;
+    cudrv_list_add(&cudrv_own_registry.references, &binding->symbol, module);
+    __atomic_store_n(&cudrv_own_registry.before_launch, &cudrv_apply_changed_settings, __ATOMIC_RELAXED);
+    return binding;
+}
+
+/* `symbol` is a reference, or as before CUDA 5 its name. NULL if it is neither. */
+static __inline const void *cudrv_reference_of(const void *symbol)
+{
+    const void *found = symbol;
+    struct cudrv_registry *const registry = &cudrv_own_registry;
+    cudrv_lock(registry);
+    if (!cudrv_list_at(registry->references, symbol) && !cudrv_list_at(registry->symbols, symbol)) {
+        found = cudrv_list_named(registry->references, (const char *)symbol);
+        if (!found)
+            found = cudrv_list_named(registry->symbols, (const char *)symbol);
+    }
+    cudrv_unlock(registry);
+    return found;
 }
 
 #endif

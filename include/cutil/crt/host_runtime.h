@@ -1,14 +1,14 @@
 /* nvcc includes this header in the code that registers a file's kernels and variables with the
  * runtime. That is the one place where their names meet their addresses, so record both.
- * The program precedes it, already preprocessed, and with it bridge/symbols.h. */
+ * The program precedes it, already preprocessed, and with it bridge/registry.h. */
 #pragma GCC system_header
 #include_next <crt/host_runtime.h>
 
-#if defined(__cudaRegisterVariable) && !defined(CUDRV_RECORD)
+#if defined(__cudaRegisterVariable) && defined(__ELF__) && !defined(CUDRV_RECORD)
 #define CUDRV_RECORD(module, address, name, is_kernel)                                                       \
     do {                                                                                                     \
         static cudrv_symbol symbol = {address, name, is_kernel, &cudrv_this_file, 0, 0};                     \
-        cudrv_symbol_record(&symbol, module);                                                                \
+        cudrv_list_add(&cudrv_own_registry.symbols, &symbol, module);                                        \
     } while (0)
 
 #define __cudaRegisterVar(module, address, name, ...)                                                        \
@@ -17,12 +17,4 @@
 #define __cudaRegisterFunction(module, address, name, ...)                                                   \
     __cudaRegisterFunction(module, address, name, __VA_ARGS__);                                              \
     CUDRV_RECORD(module, address, name, true)
-
-/* Where the runtime lacks these two, bridge/driver_handle.h finds the reference later. */
-#define CUDRV_RECORD_REFERENCE(function, module, address, name, ...)                                         \
-    if (cudrv_runtime_binds_references)                                                                      \
-        function(module, address, name, __VA_ARGS__);                                                        \
-    CUDRV_RECORD(module, address, (const char *)name, false)
-#define __cudaRegisterTexture(...) CUDRV_RECORD_REFERENCE(__cudaRegisterTexture, __VA_ARGS__)
-#define __cudaRegisterSurface(...) CUDRV_RECORD_REFERENCE(__cudaRegisterSurface, __VA_ARGS__)
 #endif

@@ -1,10 +1,9 @@
 /* A file that nvcc's front end never sees could bind a texture, by pointer and by name. */
-#include <cuda_runtime.h>
+#include <cuda_runtime_api.h>
 
 cudaError_t bind_by_name(const char *name, const void *memory, size_t size)
 {
-    const textureReference *reference = NULL;
-    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    const struct textureReference *reference = NULL;
     const cudaError_t status = cudaGetTextureReference(&reference, name);
-    return status ? status : cudaBindTexture(NULL, reference, memory, &format, size);
+    return status ? status : cudaBindTexture(NULL, reference, memory, &reference->channelDesc, size);
 }
