@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use cudrv_sys::__internal::error::{Description, describe, known_codes};
+use cudrv_sys::__internal::error::{Description, RuntimeCode, describe, known_codes};
 
 fn assert_current(name: &Path, expected: &str) {
     let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
@@ -67,4 +67,22 @@ fn the_raw_layers_meanings_have_not_drifted() {
         }
     }
     assert_current(Path::new("src/raw/meanings.rs"), &(table + "]\n"));
+}
+
+/// A header, because programs use these checks without linking any library of ours.
+#[test]
+fn the_check_macros_runtime_words_have_not_drifted() {
+    let mut header = String::from(
+        "/* Generated from src/helpers/error/runtime_words.tsv by tests/generated.rs. Do not edit. */\n\
+         #ifndef CUDRV_RUNTIME_WORDS_H\n#define CUDRV_RUNTIME_WORDS_H\n\n\
+         /* The lines that give a cudaError_t's cause and fix; none for a code that is not known. */\n\
+         static __inline const char *cudrv_runtime_words(int code)\n{\n    switch (code) {\n",
+    );
+    for RuntimeCode { number, meaning, fix, .. } in RuntimeCode::all() {
+        let lines = format!("  cause: {meaning}\n  fix:   {fix}\n");
+        assert!(lines.is_ascii(), "Rust and C escape only ASCII alike");
+        writeln!(header, "    case {number}: return {lines:?};").unwrap();
+    }
+    header += "    default: return \"\";\n    }\n}\n\n#endif\n";
+    assert_current(Path::new("include/cutil/cudrv_runtime_words.h"), &header);
 }

@@ -20,7 +20,7 @@ ends() {
 mkfifo open-pipe
 
 upper_case_macros() {
-    ends 1 ": cudaErrorInvalidValue: invalid argument (1)" CUDA_SAFE_CALL
+    ends 1 $': cudaErrorInvalidValue: invalid argument (1)\n  cause: ' CUDA_SAFE_CALL
     ends 1 ": the kernel: " CUT_CHECK_ERROR
     ends 1 ": the kernel: " CUDA_CHECK_CTX_LOST
     ends 1 "cudaGetDeviceCount" CUT_DEVICE_INIT
@@ -35,6 +35,7 @@ upper_case_macros() {
 
 inline_macros() {
     ends 255 ": cudaErrorInvalidValue: invalid argument (1)" cutilSafeCall
+    ends 255 "  fix:   check each size" cutilSafeCall
     ends 255 "cudaDeviceSynchronize" cutilSafeThreadSync
     ends 255 ": the kernel: " cutilCheckMsg
     ends 255 "cudaGetDeviceCount" cutilDeviceInit
@@ -44,6 +45,16 @@ inline_macros() {
     ends 255 "exits.cpp:" cutilCheckError
     ends 255 "out of host memory" cutilSafeMalloc
     ends 1 "argc < 0: does not hold" cutilCondition
+}
+
+sample_helpers() {
+    ends 1 "  fix:   make each dimension at least 1" checkCudaErrors
+    ends 1 $'a.cu:7: the driver: CUDA_ERROR_OUT_OF_MEMORY (2)\n  cause: ' check
+    ends 1 "a.cu:7: a library: <unknown> (-4)" cudrv_check_sample
+    ends 1 ": the kernel: " getLastCudaError
+    ends 42 "  fix: " printLastCudaError
+    ends 1 "  fix: " findCudaDevice
+    ends 1 "-device=-2 is no device" findCudaDevice -device=-2
 }
 
 shr_helpers() {
@@ -59,6 +70,7 @@ verdicts() {
     ends 0 $'\nPASSED' shrQAFinishExit 1
     ends 0 $'\nWAIVED' shrQAFinishExit 2
     ends 0 "&&&& PASSED cutil_exits shrQAFinishExit 1 -qatest" shrQAFinishExit 1 -qatest
+    ends 0 "&&&& PASSED cutil_exits shrQAFinishExit2 1 -qatest" shrQAFinishExit2 1 -qatest
 }
 
 no_prompt_without_a_terminal() {
@@ -81,6 +93,7 @@ prompt_on_a_terminal() {
 
 check "the upper-case macros exit with 1" upper_case_macros
 check "the cutil* macros exit with 255" inline_macros
+check "helper_cuda.h exits with 1" sample_helpers
 check "shrCheckError and the old shrLog" shr_helpers
 check "verdict lines and their statuses" verdicts
 check "no prompt without a terminal" no_prompt_without_a_terminal

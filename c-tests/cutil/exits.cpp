@@ -1,5 +1,6 @@
 /* Ends in the way that its first argument names; `exiting` runs it with no driver. */
 #include <cutil_inline.h>
+#include <helper_cuda.h>
 #include <shrQATest.h>
 #include <shrUtils.h>
 
@@ -41,6 +42,13 @@ int main(int argc, char **argv)
     WAY(cutilSafeMalloc, (NULL))
     WAY(cutilCondition, (argc < 0))
     WAY(cutilExit, (argc, argv))
+    WAY(checkCudaErrors, (cudaErrorInvalidConfiguration))
+    WAY(check, (CUDA_ERROR_OUT_OF_MEMORY, "the driver", "a.cu", 7))
+    WAY(cudrv_check_sample, (-4, "a library", "a.cu", 7))
+    WAY(getLastCudaError, ("the kernel"))
+    WAY(printLastCudaError, ("the kernel"))
+    WAY(findCudaDevice, (argc, words))
+    WAY(shrQAFinishExit2, (false, argc, words, status))
     WAY(shrCheckError, (3, 4))
     WAY(shrCheckErrorEX, (3, 4, clean_up))
     WAY(shrEXIT, (argc, words))

@@ -1,8 +1,10 @@
-/* sdkHelper.h and stopwatch.h, which put other names on cutil's functions. */
+/* sdkHelper.h, helper_functions.h and stopwatch.h, which put other names on cutil's functions. */
 class StopWatchInterface;
 
+#include <helper_functions.h>
 #include <sdkHelper.h>
 #include <stopwatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../harness.h"
@@ -75,7 +77,7 @@ static void files()
     unlink(brighter.c_str());
 
     char *above = chdir("/usr") == 0 ? sdkFindFilePath(path + 1, NULL) : NULL;
-    EXPECT("a file is found in the folder above", above && above == ".." + std::string(path));
+    EXPECT("a file is found in the directory above", above && above == ".." + std::string(path));
     free(above);
 
     char *found = sdkFindFilePath(path, NULL);
@@ -85,10 +87,67 @@ static void files()
     free(found);
 }
 
+static void binary_files()
+{
+    char root[] = "/tmp/cudrv-helpers-XXXXXX";
+    const char *const directories[] = {"3_Imaging", "3_Imaging/blur", "3_Imaging/blur/data", "bin"};
+    bool made = mkdtemp(root) && chdir(root) == 0;
+    for (const char *directory : directories)
+        made = made && mkdir(directory, 0700) == 0;
+    if (!EXPECT("a tree like that of the samples", made && chdir("bin") == 0))
+        return;
+
+    const char *const reference = "../3_Imaging/blur/data/gold.bin";
+    const unsigned gold[] = {1, 2, 3}, mine[] = {1, 2, 5};
+    sdkDumpBin(gold, sizeof gold, reference);
+    sdkDumpBin(mine, sizeof mine, "mine.bin");
+    EXPECT("a dump is compared with the sample's reference",
+           sdkCompareBin2BinUint("mine.bin", "gold.bin", 3, 2, 0, "./blur") &&
+               !sdkCompareBin2BinUint("mine.bin", "gold.bin", 3, 1, 0, "./blur") &&
+               sdkCompareBin2BinFloat("mine.bin", "gold.bin", 3, 0, 0, "./blur"));
+    EXPECT("a short or missing file fails",
+           !sdkCompareBin2BinUint("mine.bin", "gold.bin", 4, 9, 0, "./blur") &&
+               !sdkCompareBin2BinUint("mine.bin", "gold.bin", 3, 9, 0, "./sharpen"));
+
+    unsigned *blocks[2] = {}, count = 0;
+    EXPECT("the last block may be short", sdkReadFileBlocks("mine.bin", blocks, &count, 1, 8, false) &&
+                                              count == 1 && *blocks[1] == 5 &&
+                                              !sdkReadFileBlocks("none.bin", blocks, &count, 0, 8, false));
+    free(blocks[1]);
+
+    remove(reference), remove("mine.bin");
+    for (size_t i = COUNT(directories); i-- > 0;)
+        remove((root + std::string("/") + directories[i]).c_str());
+    remove(root);
+}
+
+static void options_of_the_samples()
+{
+    const char *argv[] = {"program", "input.txt",    "--Width=3", "height=4",
+                          "-n5",     "-numbodies=6", "-width=7x", "-cpu"};
+    const int argc = COUNT(argv);
+    EXPECT("any case, any number of dashes, and the last one wins",
+           getCmdLineArgumentInt(3, argv, "width") == 3 && getCmdLineArgumentInt(argc, argv, "width=") == 7 &&
+               getCmdLineArgumentInt(argc, argv, "height") == 4);
+    EXPECT("a name is matched whole, or before a number", getCmdLineArgumentInt(argc, argv, "n") == 5 &&
+                                                              !checkCmdLineFlag(argc, argv, "num") &&
+                                                              checkCmdLineFlag(argc, argv, "CPU"));
+
+    unsigned bodies = 0, absent = 9;
+    char name[] = "a.b.pgm", *extension = NULL;
+    EXPECT("an absent value is left alone",
+           getCmdLineArgumentValue(argc, argv, "numbodies", &bodies) && bodies == 6 &&
+               !getCmdLineArgumentValue(argc, argv, "m", &absent) && absent == 9);
+    EXPECT("extensions and delimiters", getFileExtension(name, &extension) == 4 && extension == name + 4 &&
+                                            stringRemoveDelimiter('-', "--cpu") == 2);
+}
+
 int main()
 {
     timers();
     files();
+    binary_files();
+    options_of_the_samples();
 
     const char *argv[] = {"program", "-n=12", "--scale=0.5", "-file=a.pgm"};
     char *file = NULL;

@@ -1,6 +1,7 @@
 /* Every function of cutil_math.h, for every width and element type, on the host. */
 #include <algorithm>
 #include <cutil_math.h>
+#include <helper_math.h>
 #include <initializer_list>
 
 #include "../harness.h"

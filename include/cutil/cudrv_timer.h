@@ -1,8 +1,8 @@
-/* The timer class behind stopwatch.h and sdkHelper.h. C++. Not for programs to include. */
+/* The timer class behind stopwatch.h and the sdk* timers. C++. Not for programs to include. */
 #ifndef CUDRV_TIMER_H
 #define CUDRV_TIMER_H
 
-#include "cutil.h"
+#include "cudrv_cut.h"
 
 /* A view of a cutCreateTimer handle; times are in milliseconds. */
 struct cudrv_timer {

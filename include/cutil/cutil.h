@@ -19,7 +19,7 @@
 #include "cudrv_defaults.h"
 #include "cudrv_devices.h"
 
-/* The shims bring the bridges, but not if the toolkit's folder is ahead of ours on the path.
+/* The shims bring the bridges, but not if the toolkit's directory is ahead of ours on the path.
  * An older CUDA_VERSION is that of a program's own declarations of the driver. */
 #if defined(CUDA_VERSION) && CUDA_VERSION >= 11000
 #include "bridge/driver.h"
@@ -75,8 +75,8 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
     {                                                                                                        \
         const cudaError_t cudrv_status = __VA_ARGS__;                                                        \
         if (cudrv_status != cudaSuccess)                                                                     \
-            cudrv_complain(exit_status, __FILE__, __LINE__, what, cudaGetErrorString(cudrv_status),          \
-                           cudrv_status);                                                                    \
+            cudrv_complain_of_runtime(exit_status, __FILE__, __LINE__, what,                                 \
+                                      cudaGetErrorString(cudrv_status), cudrv_status);                       \
     }
 #define CUDRV_RUNTIME_CHECK(...) CUDRV_RUNTIME_BLOCK(CUDRV_EXIT_MACRO, #__VA_ARGS__, __VA_ARGS__)
 #define CUDA_SAFE_THREAD_SYNC()                                                                              \
@@ -92,7 +92,7 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
 
 /* CUT_DEVICE_INIT(argc, argv), or as in CUDA 1 with no arguments. */
 #define CUT_DEVICE_INIT(...)                                                                                 \
-    CUDRV_THIRD(__VA_ARGS__, CUDRV_DEVICE_INIT, CUDRV_DEVICE_INIT_BARE, 0)(__VA_ARGS__)
+    CUDRV_EXPAND(CUDRV_THIRD(__VA_ARGS__, CUDRV_DEVICE_INIT, CUDRV_DEVICE_INIT_BARE, 0)(__VA_ARGS__))
 #define CUDRV_DEVICE_INIT_BARE() CUDRV_DEVICE_INIT(0, NULL)
 #define CUDRV_DEVICE_INIT(argc, argv)                                                                        \
     {                                                                                                        \
@@ -123,7 +123,7 @@ extern "C" CUTBoolean cutComparePPM(const char *, const char *, float, float, bo
 #define CU_CHECK_CTX_LOST(message) CUDRV_DRIVER_BLOCK(message, cuCtxSynchronize())
 
 /* CUT_DEVICE_INIT_DRV(device, argc, argv), or as in CUDA 1 with the device alone. */
-#define CUT_DEVICE_INIT_DRV(...) CUDRV_DEVICE_INIT_DRV(__VA_ARGS__, 0, NULL, 0)
+#define CUT_DEVICE_INIT_DRV(...) CUDRV_EXPAND(CUDRV_DEVICE_INIT_DRV(__VA_ARGS__, 0, NULL, 0))
 #define CUDRV_DEVICE_INIT_DRV(device, argc, argv, ...)                                                       \
     {                                                                                                        \
         int cudrv_count = 0, cudrv_device;                                                                   \

@@ -2,6 +2,9 @@
 #ifndef CUTIL_GL_ERROR
 #define CUTIL_GL_ERROR
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
 #include <GL/gl.h>
 #if __has_include(<GL/glu.h>)
 #include <GL/glu.h>

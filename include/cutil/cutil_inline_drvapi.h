@@ -11,6 +11,7 @@
 #include "cudrv_common.h"
 #include "cudrv_devices.h"
 #include "cudrv_driver_checks.h"
+#include "cudrv_driver_devices.h"
 #include "drvapi_error_string.h"
 
 #define cutilDrvSafeCall(...) CUDRV_CHECK_((__VA_ARGS__), #__VA_ARGS__, CUDRV_EXIT_INLINE)
@@ -33,68 +34,28 @@ CUDRV_HELPER int _ConvertSMVer2CoresDrvApi(int major, int minor)
     return cutCoresPerSM(major, minor);
 }
 
-static __inline__ int cudrv_driver_device_count(void)
-{
-    int count = 0;
-    cutilDrvSafeCall(cuInit(0));
-    cutilDrvSafeCall(cuDeviceGetCount(&count));
-    return count;
-}
-
-static __inline__ CUdevice cudrv_driver_device(int ordinal)
-{
-    CUdevice device = 0;
-    cutilDrvSafeCall(cuDeviceGet(&device, ordinal));
-    return device;
-}
-
-static __inline__ int cudrv_driver_attribute(int ordinal, CUdevice_attribute attribute)
-{
-    int value = 0;
-    cutilDrvSafeCall(cuDeviceGetAttribute(&value, attribute, cudrv_driver_device(ordinal)));
-    return value;
-}
-
-static __inline__ void cudrv_driver_announce(int argc, char **argv, int ordinal)
+static __inline void cudrv_driver_announce(int argc, char **argv, int ordinal)
 {
     char name[256];
-    cutilDrvSafeCall(cuDeviceGetName(name, sizeof name, cudrv_driver_device(ordinal)));
+    cutilDrvSafeCall(cuDeviceGetName(name, sizeof name, cudrv_driver_device(CUDRV_EXIT_INLINE, ordinal)));
     cudrv_announce_device(stdout, argc, (const char *const *)argv, ordinal, name);
-}
-
-static __inline__ int cudrv_driver_fastest(bool for_graphics)
-{
-    int ordinal, best = 0, count = cudrv_driver_device_count();
-    double best_rank = 0;
-    for (ordinal = 0; ordinal < count; ++ordinal) {
-        const double rank =
-            cudrv_device_rank(cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                              cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                              cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                              cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_CLOCK_RATE));
-        if (rank > best_rank &&
-            !(for_graphics && cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_TCC_DRIVER))) {
-            best = ordinal;
-            best_rank = rank;
-        }
-    }
-    return best;
 }
 
 CUDRV_HELPER int cutilDrvGetMaxGflopsDeviceId(void)
 {
-    return cudrv_driver_fastest(false);
+    return cudrv_driver_fastest(CUDRV_EXIT_INLINE, false);
 }
 
 CUDRV_HELPER int cutilDrvGetMaxGflopsGraphicsDeviceId(void)
 {
-    return cudrv_driver_fastest(true);
+    return cudrv_driver_fastest(CUDRV_EXIT_INLINE, true);
 }
 
 /* Returns N of -device=N, negated if there is no such device. Creates no context. */
 CUDRV_HELPER int cutilDeviceInitDrv(int argc, char **argv)
 {
-    const int ordinal = cudrv_checked_device(argc, (const char *const *)argv, cudrv_driver_device_count());
+    const int ordinal =
+        cudrv_checked_device(argc, (const char *const *)argv, cudrv_driver_device_count(CUDRV_EXIT_INLINE));
     if (ordinal >= 0)
         cudrv_driver_announce(argc, argv, ordinal);
     return ordinal;
@@ -121,14 +82,12 @@ CUDRV_HELPER CUdevice cutilChooseCudaDeviceDrv(int argc, char **argv, int *chose
         exit(EXIT_SUCCESS); /* The SDK counted it as a waiver. */
     if (chosen)
         *chosen = ordinal;
-    return cudrv_driver_device(ordinal);
+    return cudrv_driver_device(CUDRV_EXIT_INLINE, ordinal);
 }
 
 CUDRV_HELPER bool cutilDrvCudaDevCapabilities(int major, int minor, int ordinal)
 {
-    return cudrv_is_capable(cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                            cudrv_driver_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                            major, minor);
+    return cudrv_driver_is_capable(CUDRV_EXIT_INLINE, ordinal, major, minor);
 }
 
 CUDRV_HELPER bool cutilDrvCudaCapabilities(int major, int minor)

@@ -7,7 +7,10 @@
 
 /* Programs got these two from here. One that uses neither needs neither installed. */
 #if __has_include(<cufft.h>)
+#define CUDRV_CUFFT_IF_INSTALLED
 #include <cufft.h>
+#undef CUDRV_CUFFT_IF_INSTALLED
+#include "bridge/cufft.h"
 #endif
 #if __has_include(<curand.h>)
 #include <curand.h>
@@ -17,15 +20,15 @@
 #include "cutil.h"
 #include "cudrv_common.h"
 #include "cudrv_devices.h"
+#include "cudrv_runtime_devices.h"
 
-static __inline__ void cudrv_check_runtime(cudaError_t status, const char *what, const char *file, int line)
+static __inline void cudrv_check_runtime(cudaError_t status, const char *what, const char *file, int line)
 {
-    if (status != cudaSuccess)
-        cudrv_complain(CUDRV_EXIT_INLINE, file, line, what, cudaGetErrorString(status), status);
+    cudrv_require(CUDRV_EXIT_INLINE, status, what, file, line);
 }
 
-static __inline__ void cudrv_check_code(int code, int success, int exit_status, const char *what,
-                                        const char *why, const char *file, int line)
+static __inline void cudrv_check_code(int code, int success, int exit_status, const char *what,
+                                      const char *why, const char *file, int line)
 {
     if (code != success)
         cudrv_complain(exit_status, file, line, what, why, code);
@@ -54,15 +57,6 @@ static __inline__ void cudrv_check_code(int code, int success, int exit_status, 
 #define FPRINTF(arguments) fprintf arguments
 #endif
 
-#ifdef CUFFT_VERSION
-/* cuFFT dropped this call with every layout but FFTW's padding, which is mode 1. */
-CUDRV_HELPER cufftResult cufftSetCompatibilityMode(cufftHandle plan, int mode)
-{
-    (void)plan;
-    return mode == 1 ? CUFFT_SUCCESS : CUFFT_NOT_SUPPORTED;
-}
-#endif
-
 CUDRV_HELPER void cutilCudaCheckCtxLost(const char *message, const char *file, int line)
 {
     cudrv_check_runtime(cudaGetLastError(), message, file, line);
@@ -84,21 +78,14 @@ CUDRV_HELPER int _ConvertSMVer2Cores_local(int major, int minor)
     return cutCoresPerSM(major, minor);
 }
 
-static __inline__ int cudrv_runtime_device_count(void)
+static __inline int cudrv_runtime_device_count(void)
 {
     int count = 0;
     cutilSafeCall(cudaGetDeviceCount(&count));
     return count;
 }
 
-static __inline__ int cudrv_runtime_attribute(int device, enum cudaDeviceAttr attribute)
-{
-    int value = 0;
-    cutilSafeCall(cudaDeviceGetAttribute(&value, attribute, device));
-    return value;
-}
-
-static __inline__ void cudrv_runtime_select(int argc, char **argv, int device)
+static __inline void cudrv_runtime_select(int argc, char **argv, int device)
 {
     struct cudaDeviceProp prop;
     cutilSafeCall(cudaGetDeviceProperties(&prop, device));
@@ -106,34 +93,14 @@ static __inline__ void cudrv_runtime_select(int argc, char **argv, int device)
     cutilSafeCall(cudaSetDevice(device));
 }
 
-/* With no GPU the answer is 0, and the caller's cudaSetDevice says what is wrong. */
-static __inline__ int cudrv_runtime_fastest(bool for_graphics)
-{
-    int device, best = 0, count = 0;
-    double best_rank = 0;
-    cudaGetDeviceCount(&count);
-    for (device = 0; device < count; ++device) {
-        const double rank =
-            cudrv_device_rank(cudrv_runtime_attribute(device, cudaDevAttrComputeCapabilityMajor),
-                              cudrv_runtime_attribute(device, cudaDevAttrComputeCapabilityMinor),
-                              cudrv_runtime_attribute(device, cudaDevAttrMultiProcessorCount),
-                              cudrv_runtime_attribute(device, cudaDevAttrClockRate));
-        if (rank > best_rank && !(for_graphics && cudrv_runtime_attribute(device, cudaDevAttrTccDriver))) {
-            best = device;
-            best_rank = rank;
-        }
-    }
-    return best;
-}
-
 CUDRV_HELPER int cutGetMaxGflopsDeviceId(void)
 {
-    return cudrv_runtime_fastest(false);
+    return cudrv_runtime_fastest(CUDRV_EXIT_INLINE, false);
 }
 
 CUDRV_HELPER int cutGetMaxGflopsGraphicsDeviceId(void)
 {
-    return cudrv_runtime_fastest(true);
+    return cudrv_runtime_fastest(CUDRV_EXIT_INLINE, true);
 }
 
 /* Selects and returns N of -device=N; returns it negated if there is no such device. */
@@ -161,10 +128,7 @@ CUDRV_HELPER int cutilChooseCudaDevice(int argc, char **argv)
 
 CUDRV_HELPER bool cutilCudaCapabilities(int major, int minor)
 {
-    int device = 0;
-    cutilSafeCall(cudaGetDevice(&device));
-    return cudrv_is_capable(cudrv_runtime_attribute(device, cudaDevAttrComputeCapabilityMajor),
-                            cudrv_runtime_attribute(device, cudaDevAttrComputeCapabilityMinor), major, minor);
+    return cudrv_runtime_is_capable(CUDRV_EXIT_INLINE, major, minor);
 }
 
 #ifdef __cplusplus

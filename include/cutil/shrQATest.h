@@ -7,10 +7,12 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <sys/types.h>
 #include <time.h>
+#ifndef _WIN32
+#include <sys/time.h>
 #include <unistd.h>
+#endif
 
 #include "cudrv_casecmp.h"
 #include "cudrv_console.h"
@@ -26,25 +28,29 @@ typedef enum eQAstatus { QA_FAILED = 0, QA_PASSED = 1, QA_WAIVED = 2 } eQAstatus
 CUDRV_HELPER int findExeNameStart(const char *path)
 {
     const char *slash = strrchr(path, '/');
+#ifdef _WIN32
+    const char *const backslash = strrchr(slash ? slash : path, '\\');
+    slash = backslash ? backslash : slash;
+#endif
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-static __inline__ bool cudrv_qa_has_flag(int argc, const char *const *argv, const char *name)
+static __inline bool cudrv_qa_has_flag(int argc, const char *const *argv, const char *name)
 {
     int i;
     for (i = 1; i < argc; ++i)
-        if (strcasecmp(argv[i] + strspn(argv[i], "-"), name) == 0)
+        if (STRCASECMP(argv[i] + strspn(argv[i], "-"), name) == 0)
             return true;
     return false;
 }
 
-static __inline__ const char *cudrv_qa_program(int argc, const char *const *argv)
+static __inline const char *cudrv_qa_program(int argc, const char *const *argv)
 {
     return argc > 0 && argv ? argv[0] + findExeNameStart(argv[0]) : "";
 }
 
 /* The line that test harnesses look for. */
-static __inline__ void cudrv_qa_harness_line(int argc, const char *const *argv, const char *word)
+static __inline void cudrv_qa_harness_line(int argc, const char *const *argv, const char *word)
 {
     int i;
     printf("&&&& %s %s", word, cudrv_qa_program(argc, argv));
@@ -68,7 +74,7 @@ CUDRV_HELPER int __shrQAStart(int argc, char **argv)
 CUDRV_HELPER void __shrQAFinish2(bool for_harness, int argc, const char **argv, int status)
 {
     const char *word = status == QA_PASSED ? "PASSED" : status == QA_WAIVED ? "WAIVED" : "FAILED";
-    if (for_harness)
+    if (for_harness || cudrv_qa_has_flag(argc, argv, "qatest"))
         cudrv_qa_harness_line(argc, argv, word);
     else
         printf("[%s] test results...\n%s\n", cudrv_qa_program(argc, argv), word);
@@ -79,7 +85,7 @@ CUDRV_HELPER void __shrQAFinish2(bool for_harness, int argc, const char **argv, 
 
 CUDRV_HELPER void __shrQAFinish(int argc, const char **argv, int status)
 {
-    __shrQAFinish2(cudrv_qa_has_flag(argc, argv, "qatest"), argc, argv, status);
+    __shrQAFinish2(false, argc, argv, status);
 }
 
 CUDRV_HELPER void shrQAFinishExit2(bool for_harness, int argc, const char **argv, int status)
@@ -90,7 +96,7 @@ CUDRV_HELPER void shrQAFinishExit2(bool for_harness, int argc, const char **argv
 
 CUDRV_HELPER void shrQAFinishExit(int argc, const char **argv, int status)
 {
-    shrQAFinishExit2(cudrv_qa_has_flag(argc, argv, "qatest"), argc, argv, status);
+    shrQAFinishExit2(false, argc, argv, status);
 }
 
 #endif

@@ -7,8 +7,10 @@
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <sys/types.h>
+#ifndef _WIN32
+#include <sys/time.h>
+#endif
 #ifdef __cplusplus
 extern "C++" {
 #include <string> /* SDK 3 programs got it from here. */
@@ -56,7 +58,7 @@ CUDRV_FILE_DEFAULTS(shrBOOL, shr)
 #define shrExitEX __shrExitEX
 #define shrEXIT(argc, argv) shrExitEX(argc, argv, EXIT_SUCCESS)
 
-#if defined(__cplusplus) && __cplusplus >= 201103L
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
 /* The form of SDK 3.0, which later became shrLogEx. */
 extern "C++" template <class... Values>
 inline int shrLog(int mode, double error, const char *format, Values... values)
