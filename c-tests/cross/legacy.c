@@ -4,7 +4,7 @@
 #include <multithreading.h>
 #include <shrUtils.h>
 
-#ifdef CUDRV_SHIM_CUDA_H
+#if defined(_MSC_VER) && defined(CUDRV_SHIM_CUDA_H)
 #error "cutil's cuda.h came first, and MSVC has no #include_next"
 #endif
 
