@@ -16,3 +16,11 @@
 
 /* The header's version: major * 10000 + minor * 100 + patch. */
 #define CUDRV_VERSION @VERSION@
+
+/* A cuda.h before 12.0 lacks these two. */
+#if CUDA_VERSION < 12000
+struct CUlib_st;
+struct CUkern_st;
+#define CUlibrary struct CUlib_st *
+#define CUkernel struct CUkern_st *
+#endif

@@ -1,4 +1,10 @@
+#if CUDA_VERSION < 12000
+#undef CUlibrary
+#undef CUkernel
+#endif
+
 #include "cudrv/check.h"
+#include "cudrv/launch_config.h"
 #include "cudrv/symbol.h"
 /* MSVC gives __cplusplus the value of C++98, whatever the standard. */
 #if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))

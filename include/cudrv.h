@@ -19,7 +19,15 @@
 #include <stdint.h>
 
 /* The header's version: major * 10000 + minor * 100 + patch. */
-#define CUDRV_VERSION 100
+#define CUDRV_VERSION @VERSION @
+
+/* A cuda.h before 12.0 lacks these two. */
+#if CUDA_VERSION < 12000
+struct CUlib_st;
+struct CUkern_st;
+#define CUlibrary struct CUlib_st *
+#define CUkernel struct CUkern_st *
+#endif
 
 /**
  * A format that cudrv does not know. A newer driver may, and later versions may add kinds.
@@ -70,6 +78,26 @@
  * A device pointer.
  */
 #define CUDRV_TYPE_POINTER 3
+
+/**
+ * A `__half`.
+ */
+#define CUDRV_TYPE_HALF 4
+
+/**
+ * An `__nv_bfloat16`.
+ */
+#define CUDRV_TYPE_BFLOAT16 5
+
+/**
+ * A `__half2`.
+ */
+#define CUDRV_TYPE_HALF2 6
+
+/**
+ * An `__nv_bfloat162`.
+ */
+#define CUDRV_TYPE_BFLOAT162 7
 
 /**
  * A PTX, cubin or fatbin image, for asking about with no driver and no GPU. What its calls point
@@ -203,7 +231,7 @@ typedef struct cudrv_image_contents {
 } cudrv_image_contents;
 
 /**
- * The size of a grid or a block. An unused axis is 1.
+ * The size of a grid, a block or a cluster. An unused axis is 1.
  */
 typedef struct cudrv_dim3 {
     unsigned int x;
@@ -219,6 +247,45 @@ typedef struct cudrv_arg {
     size_t size;
     int kind;
 } cudrv_arg;
+
+/**
+ * A launch that the program has made itself. `cudrv_launch_config_of` fills one from a `CUlaunchConfig`.
+ */
+typedef struct cudrv_launch_config {
+    /**
+     * Set it to `sizeof(cudrv_launch_config)`, so that the struct can grow.
+     */
+    size_t size;
+    struct cudrv_dim3 grid;
+    struct cudrv_dim3 block;
+    unsigned int shared_bytes;
+    /**
+     * NULL is the legacy default stream.
+     */
+    CUstream stream;
+    /**
+     * All 0 if the launch gave no cluster size.
+     */
+    struct cudrv_dim3 cluster;
+    /**
+     * Non-zero for a cooperative launch.
+     */
+    int cooperative;
+    /**
+     * Non-zero if it only went into a graph, as a kernel node.
+     */
+    int in_graph;
+} cudrv_launch_config;
+
+/**
+ * PTX, a relocatable cubin, a fatbin, or an object or archive from nvcc. With NULL `data`, `name`
+ * is the file to read; otherwise it names the `size` bytes in messages.
+ */
+typedef struct cudrv_link_input {
+    const char *name;
+    const void *data;
+    size_t size;
+} cudrv_link_input;
 
 #ifdef __cplusplus
 extern "C" {
@@ -245,6 +312,87 @@ CUresult cudrv_check_report(CUresult code,
                             const char *file,
                             int line,
                             int exit_status);
+
+/**
+ * Before a launch whose argument array is known to have room for `entries`.
+ */
+CUresult cudrv_checked_array_length(CUfunction function, size_t entries);
+
+/**
+ * Before any launch, with its argument array and its `extra` list, either of which may be NULL.
+ */
+CUresult cudrv_checked_arguments(CUfunction function, CUstream stream, void **array, void **extra);
+
+/**
+ * After a copy. Each flag is non-zero for a side that must be device memory.
+ */
+CUresult cudrv_checked_copied(CUresult code,
+                              CUdeviceptr destination,
+                              int to_device,
+                              CUdeviceptr source,
+                              int from_device,
+                              size_t size);
+
+/**
+ * After `cuEventCreate`, with `is_alive` non-zero, or before `cuEventDestroy`, with 0.
+ */
+CUresult cudrv_checked_event(CUevent event, int is_alive);
+
+/**
+ * After `cuEventRecord`.
+ */
+CUresult cudrv_checked_event_recorded(CUresult code, CUevent event, CUstream stream);
+
+/**
+ * `cuLibraryLoadData` or, with a NULL `image` and a `path`, `cuLibraryLoadFromFile`. The driver
+ * is called through `load`, with the image or the path and with `options`.
+ */
+CUresult cudrv_checked_library_load(CUlibrary *library,
+                                    const void *image,
+                                    const char *path,
+                                    CUresult (*load)(CUlibrary *library, const void *source, void *options),
+                                    void *options);
+
+/**
+ * After `cuLinkAddData` or, with NULL `data`, `cuLinkAddFile`.
+ */
+CUresult cudrv_checked_link_added(CUresult code,
+                                  CUlinkState state,
+                                  CUjitInputType kind,
+                                  const void *data,
+                                  size_t size,
+                                  const char *name);
+
+/**
+ * After `cuLinkCreate`, with `is_alive` non-zero, or before `cuLinkDestroy`, with 0.
+ */
+CUresult cudrv_checked_link(CUlinkState state, int is_alive);
+
+/**
+ * After `cuLinkComplete`.
+ */
+CUresult cudrv_checked_link_completed(CUresult code, CUlinkState state);
+
+/**
+ * After a `cuTensorMapEncode*`. The im2col encoders give a NULL `box_sizes`, and the four
+ * arguments after it.
+ */
+CUresult cudrv_checked_tensor_map_encoded(CUresult code,
+                                          const void *map,
+                                          unsigned int data_type,
+                                          unsigned int rank,
+                                          const void *address,
+                                          const uint64_t *dims,
+                                          const uint64_t *strides,
+                                          const uint32_t *box_sizes,
+                                          const int *lower_corner,
+                                          const int *upper_corner,
+                                          unsigned int channels,
+                                          unsigned int pixels,
+                                          const uint32_t *element_strides,
+                                          unsigned int interleave,
+                                          unsigned int swizzle,
+                                          unsigned int fill);
 
 /**
  * `cuModuleLoadDataEx`. This and the other `cudrv_checked_*` functions are what `CUDRV_CHECKED`
@@ -472,8 +620,9 @@ const char *cudrv_last_error_cause(void);
 const char *cudrv_last_error_fix(void);
 
 /**
- * Checks the arguments against the kernel's signature and launches it. A NULL `stream` is the
- * legacy default stream. Like any launch it does not wait, so a fault shows in a later call.
+ * Checks the arguments against the kernel's signature and launches it. `function` may be a
+ * `CUkernel`, cast, here and in every other call. A NULL `stream` is the legacy default stream.
+ * Like any launch it does not wait, so a fault shows in a later call.
  */
 CUresult cudrv_function_launch(CUfunction function,
                                struct cudrv_dim3 grid,
@@ -494,6 +643,27 @@ CUresult cudrv_function_launch_args(CUfunction function,
                                     size_t count);
 
 /**
+ * As `cudrv_params_array`, for `count` arguments. `array` has room for `count` + 1 pointers, and is
+ * written even if the check fails.
+ */
+CUresult cudrv_args_array(const struct cudrv_arg *args,
+                          size_t count,
+                          CUfunction function,
+                          CUstream stream,
+                          void **array);
+
+/**
+ * Takes the `code` that this thread has just had from a launch of its own: `cuLaunchKernelEx`, a
+ * cooperative launch, a graph's kernel node or any other. A failure becomes the last error, with
+ * the limit that was broken. A success notes the kernel, to be named if a fault follows.
+ * `array` is the argument array that the driver was given, or NULL. Returns `code`.
+ */
+CUresult cudrv_launch_diagnose(CUresult code,
+                               CUfunction function,
+                               const struct cudrv_launch_config *config,
+                               void **array);
+
+/**
  * Turns pointer checks on (non-zero) or off, for all threads. With them, a launch refuses a
  * pointer argument that the GPU cannot read. Until this is called, `CUDRV_CHECK_POINTERS=1`
  * or `=0` in the environment decides, and else they are on only for `CUDRV_CHECKED` calls.
@@ -501,15 +671,36 @@ CUresult cudrv_function_launch_args(CUfunction function,
 void cudrv_pointer_checks_set(int on);
 
 /**
- * The library's version, in the form of the header's `CUDRV_VERSION`.
+ * As `cudrv_module_load`, for a library. It needs `cuInit`, but no context. The driver may not
+ * read the code until a kernel is looked up; if it refuses then, that call says why.
  */
-int cudrv_version(void);
+CUresult cudrv_library_load(CUlibrary *library, const char *path);
 
 /**
- * Loads the driver, and stores the address of the exact symbol `name` in the function pointer
- * that `function` points at. Prefer `CUDRV_SYMBOL_GET`, which supplies the name and checks the type.
+ * As `cudrv_library_load`, from `size` bytes, which may be freed afterwards.
  */
-CUresult cudrv_symbol_get(const char *name, void *function);
+CUresult cudrv_library_load_data(CUlibrary *library, const void *data, size_t size);
+
+/**
+ * Unloads a library, and frees what cudrv keeps about it.
+ */
+CUresult cudrv_library_unload(CUlibrary library);
+
+/**
+ * As `cudrv_module_get_function`. Cast the kernel to a `CUfunction` to launch it.
+ */
+CUresult cudrv_library_get_kernel(CUlibrary library, const char *name, CUkernel *kernel);
+
+/**
+ * As `cudrv_module_get_global`, for the variable's copy in this thread's context.
+ */
+CUresult cudrv_library_get_global(CUlibrary library, const char *name, CUdeviceptr *address, size_t *size);
+
+/**
+ * Links `count` inputs and loads the result into this thread's context. A symbol that is
+ * undefined or defined twice is named, with the inputs.
+ */
+CUresult cudrv_module_link(CUmodule *module, const struct cudrv_link_input *inputs, size_t count);
 
 /**
  * `cuMemcpyHtoD`. Like the next two, it says after a failure which side was wrong, and how.
@@ -578,9 +769,8 @@ void cudrv_params_free(struct cudrv_params *params);
 CUresult cudrv_params_clear(struct cudrv_params *params);
 
 /**
- * Makes launches of `function` with this list faster, by sparing them the questions that tell
- * whether the handle still means the same kernel. In return, bind again if its module ends other
- * than by `cudrv_module_unload` or `cudrv_context_close`. The list still serves any other function.
+ * Reads the signature of `function` now, which its first launch would otherwise do. Later
+ * launches cost the same with or without this, and the list still serves any other function.
  */
 CUresult cudrv_params_bind(struct cudrv_params *params, CUfunction function);
 
@@ -648,6 +838,13 @@ CUresult cudrv_params_push_bytes(struct cudrv_params *params,
                                  size_t alignment);
 
 /**
+ * Checks the list against the kernel, and gives the argument array that `cuLaunchKernelEx`, a
+ * cooperative launch or a graph's kernel node takes. The array lives until the list's next use.
+ * `stream` is the one to launch in, or NULL; only pointer checks use it.
+ */
+CUresult cudrv_params_array(struct cudrv_params *params, CUfunction function, CUstream stream, void ***array);
+
+/**
  * Checks the list against the kernel, and gives its parameter buffer and size, as
  * `CU_LAUNCH_PARAM_BUFFER_POINTER` wants them. The buffer lives until the list's next use.
  */
@@ -659,11 +856,28 @@ CUresult cudrv_params_pack(struct cudrv_params *params, CUfunction function, voi
  */
 CUresult cudrv_params_apply(struct cudrv_params *params, CUfunction function);
 
+/**
+ * The library's version, in the form of the header's `CUDRV_VERSION`.
+ */
+int cudrv_version(void);
+
+/**
+ * Loads the driver, and stores the address of the exact symbol `name` in the function pointer
+ * that `function` points at. Prefer `CUDRV_SYMBOL_GET`, which supplies the name and checks the type.
+ */
+CUresult cudrv_symbol_get(const char *name, void *function);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
 
+#if CUDA_VERSION < 12000
+#undef CUlibrary
+#undef CUkernel
+#endif
+
 #include "cudrv/check.h"
+#include "cudrv/launch_config.h"
 #include "cudrv/symbol.h"
 /* MSVC gives __cplusplus the value of C++98, whatever the standard. */
 #if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))

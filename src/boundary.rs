@@ -1,6 +1,6 @@
 //! The one panic boundary and the one set of pointer checks for every export.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -15,6 +15,32 @@ const LARGEST_BUFFER: u64 = 1 << 47;
 #[inline(always)]
 pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(panicked(&*panic)))
+}
+
+/// Runs `body` with `pthread_cancel` held off: it would unwind through Rust's frames, which aborts.
+/// A request that arrives meanwhile takes effect at the program's next cancellation point.
+#[inline(always)]
+pub(crate) fn uncancellable<T>(body: impl FnOnce() -> T) -> T {
+    const PTHREAD_CANCEL_DISABLE: c_int = 1;
+    let previous = set_cancellation(PTHREAD_CANCEL_DISABLE);
+    let result = body();
+    set_cancellation(previous);
+    result
+}
+
+#[inline(always)]
+#[cfg_attr(not(unix), allow(unused_mut))]
+fn set_cancellation(mut state: c_int) -> c_int {
+    #[cfg(unix)]
+    {
+        // The libc crate lacks it.
+        unsafe extern "C" {
+            fn pthread_setcancelstate(state: c_int, previous: *mut c_int) -> c_int;
+        }
+        // SAFETY: the output is a live local.
+        unsafe { pthread_setcancelstate(state, &mut state) };
+    }
+    state
 }
 
 #[cold]

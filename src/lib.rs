@@ -43,6 +43,10 @@ mod capi;
 #[cfg(feature = "cutil")]
 mod cutil;
 
+#[cfg(feature = "helpers")]
+#[path = "rust_api/mod.rs"]
+pub mod cudrv;
+
 /// For the `cudrv` command, the tests and the fuzz targets. Any release may change it.
 #[cfg(any(feature = "helpers", feature = "cutil"))]
 #[doc(hidden)]

@@ -17,6 +17,9 @@ static CUfunction add_function(CUmodule module, const char *name, size_t length)
     memset(function, 0, sizeof *function);
     memcpy(function->name, name, length);
     function->module = module;
+    function->tag = FUNCTION_TAG;
+    function->kernel.tag = KERNEL_TAG;
+    function->kernel.function = function;
     function->launch_bound = 1024;
     function->registers = 16;
     function->dynamic_limit = 48 << 10;
@@ -109,26 +112,48 @@ static size_t read_declaration(const char *at, char *name, size_t *alignment)
     return bits / 8 * count;
 }
 
+int report_misspellings(const char *text, char *errors, size_t room)
+{
+    size_t used = 0;
+    int line = 1;
+    for (const char *at = text; *at; line += *at++ == '\n')
+        if (*at == 'a' && !strncmp(at, "addd", 4) && used < room)
+            used += (size_t)snprintf(
+                errors + used, room - used,
+                "ptxas application ptx input, line %d; error   : no instruction 'addd'\n", line);
+    return strstr(text, "addd") != NULL;
+}
+
+/* Reads what stands between a kernel's parameters and its body. */
+static void read_directives(CUfunction function, const char *at)
+{
+    for (; *at && *at != '{'; at++) {
+        function->needs_cluster |= !strncmp(at, ".explicitcluster", 16);
+        if (!strncmp(at, ".reqntid", 8))
+            function->required_block = atoi(at + 8);
+        if (!strncmp(at, ".reqnctapercluster", 18))
+            function->required_cluster = atoi(at + 18);
+    }
+}
+
 static CUresult read_ptx(CUmodule module, const char *text, char *errors, size_t room)
 {
     const char *version = strstr(text, ".version"), *target = strstr(text, ".target sm_");
     char name[NAME_SIZE];
-    size_t alignment, used = 0;
+    size_t alignment;
     if (!version || !target || *text & 0x80)
         return CUDA_ERROR_INVALID_IMAGE;
     if ((version[9] - '0') * 10 + (version[11] - '0') > NEWEST_PTX)
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-    int line = 1, invalid = atoi(target + 11) > SM || strstr(text, ".address_size 32") ||
-                            strstr(text, "defined_elsewhere");
-    for (const char *at = text; *at; line += *at++ == '\n') {
-        invalid |= *at & 0x80;
-        /* The one misspelling that the tests use. */
-        if (!strncmp(at, "addd", 4) && (invalid = 1) && used < room)
-            used += (size_t)snprintf(
-                errors + used, room - used,
-                "ptxas application ptx input, line %d; error   : no instruction 'addd'\n", line);
+    int invalid = atoi(target + 11) > SM || strstr(text, ".address_size 32") ||
+                  strstr(text, "defined_elsewhere") || strstr(target + 1, "\n.target") ||
+                  report_misspellings(text, errors, room);
+    for (const char *at = text; *at; at++) {
+        invalid |= *at & 0x80 || *at < '\t';
         if (!strncmp(at, "\n.global ", 9) || !strncmp(at, "\n.const ", 8))
             add_global(module, name, read_declaration(strchr(at, ' '), name, &alignment));
+        if (!strncmp(at, "\n.visible .global ", 18))
+            add_global(module, name, read_declaration(at + 17, name, &alignment));
         if (!strncmp(at, ".entry ", 7)) {
             CUfunction function = add_function(module, at + 7, strcspn(at + 7, " ("));
             size_t end = 0;
@@ -140,6 +165,7 @@ static CUresult read_ptx(CUmodule module, const char *text, char *errors, size_t
                 function->offsets[function->count] = end;
                 end += function->sizes[function->count++] = size;
             }
+            read_directives(function, strchr(at, ')'));
         }
     }
     return invalid ? CUDA_ERROR_INVALID_PTX : CUDA_SUCCESS;

@@ -43,7 +43,8 @@ static CUresult allocate(CUdeviceptr *address, size_t size, int host_visible)
     allocations[slot].size = size;
     allocations[slot].bytes = calloc(size, 1);
     *address = allocations[slot].address = host_visible ? (CUdeviceptr)allocations[slot].bytes : next_address;
-    next_address += (size / 512 + 2) * 512;
+    /* As in the driver, allocations of a round size lie end to end. */
+    next_address += (size + 511) / 512 * 512;
     pthread_mutex_unlock(&lock);
     return CUDA_SUCCESS;
 }
@@ -80,7 +81,19 @@ CUresult cuMemFree(CUdeviceptr address)
         }
     }
     pthread_mutex_unlock(&lock);
-    return code;
+    return code ? FAIL(code, NULL) : code;
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
+{
+    (void)stream;
+    return allocate(address, size, 0);
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
+{
+    (void)stream;
+    return cuMemFree(address);
 }
 
 CUresult cuMemFreeHost(void *pointer)
@@ -136,6 +149,18 @@ CUresult cuMemcpyDtoH(void *destination, CUdeviceptr source, size_t size)
 CUresult cuMemcpyDtoD(CUdeviceptr destination, CUdeviceptr source, size_t size)
 {
     return copy(__func__, backing(destination, size), backing(source, size), size);
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr destination, const void *source, size_t size, CUstream stream)
+{
+    (void)stream;
+    return copy(__func__, backing(destination, size), source, size);
+}
+
+CUresult cuMemcpyDtoHAsync(void *destination, CUdeviceptr source, size_t size, CUstream stream)
+{
+    (void)stream;
+    return copy(__func__, destination, backing(source, size), size);
 }
 
 /* The 32-bit first version, which dlsym gives for the bare name. */

@@ -15,12 +15,25 @@
 #define INTERNAL __attribute__((visibility("hidden")))
 
 enum { SM = 90, NEWEST_PTX = 90, MOST_PARAMS = 300, NAME_SIZE = 512 };
+enum { PROCESSORS = 132, SHARED_PER_PROCESSOR = 233472, SHARED_PER_BLOCK = 232448 };
+/* The driver tells its two kinds of handle apart by their first word. */
+enum { FUNCTION_TAG = 1, KERNEL_TAG = 2 };
+
+struct CUkern_st {
+    unsigned tag;
+    CUfunction function;
+};
 
 struct CUfunc_st {
+    unsigned tag;
+    struct CUkern_st kernel;
     CUmodule module;
     char name[NAME_SIZE];
     size_t count, offsets[MOST_PARAMS], sizes[MOST_PARAMS];
     int looked_up, registers, launch_bound, static_shared, dynamic_limit;
+    /* Along x alone; 0 for none. */
+    int required_block, required_cluster;
+    int needs_cluster, large_clusters, cluster_policy;
     /* The cuParamSet* state. Of the arguments, only the first eight bytes are kept. */
     CUdeviceptr first_argument;
     unsigned argument_size, block[3], shared;
@@ -34,9 +47,16 @@ struct global {
 
 struct CUmod_st {
     int loaded, unresolved, relocatable;
+    CUresult refused;
+    /* NULL for a library. */
+    CUcontext context;
     size_t function_count, global_count;
     struct CUfunc_st functions[400];
     struct global globals[16];
+};
+
+struct CUgraph_st {
+    int faults;
 };
 
 /* The code that a call fails with before it looks at its arguments, if any. */
@@ -44,6 +64,18 @@ INTERNAL CUresult refusal(int needs_context);
 /* Logs a failure of `function` as the driver does, and returns `code`. `remark` may be NULL. */
 INTERNAL CUresult logged(CUresult code, const char *function, const char *remark);
 INTERNAL void fault(void);
+INTERNAL int has_faulted(void);
+INTERNAL CUcontext context_of(CUstream stream);
+/* The graph that a stream's work goes into, or NULL. */
+INTERNAL CUgraph capture_of(CUstream stream);
+/* A file and a NUL, from malloc, or NULL. */
+INTERNAL char *read_whole(const char *path);
+/* The JIT's error buffer among the options, or NULL. */
+INTERNAL char *error_log(unsigned count, const CUjit_option *options, void **values, size_t *room);
+/* Takes a slot and reads an image into it. `refused` has the verdict. */
+INTERNAL CUmodule new_module(const char *image, char *errors, size_t room);
+/* Whether the text has the one misspelling that the tests use. */
+INTERNAL int report_misspellings(const char *text, char *errors, size_t room);
 INTERNAL int is_allocated(CUdeviceptr address);
 /* Fills `module` from an image. `errors` gets the JIT's complaints. */
 INTERNAL CUresult read_image(CUmodule module, const char *image, char *errors, size_t room);
@@ -54,6 +86,16 @@ INTERNAL CUresult read_image(CUmodule module, const char *image, char *errors, s
         const CUresult refused = refusal(needs_context);                                                     \
         if (refused)                                                                                         \
             return FAIL(refused, NULL);                                                                      \
+    } while (0)
+#define ENTER_UNFAULTED()                                                                                    \
+    if (has_faulted())                                                                                       \
+    return FAIL(CUDA_ERROR_ILLEGAL_ADDRESS, "Sticky error detected")
+#define ENTER_FUNCTION(function)                                                                             \
+    do {                                                                                                     \
+        ENTER(0);                                                                                            \
+        ENTER_UNFAULTED();                                                                                   \
+        if ((function)->tag != FUNCTION_TAG)                                                                 \
+            return FAIL(CUDA_ERROR_INVALID_HANDLE, "Cannot pass CUkernel handle to this API");               \
     } while (0)
 
 #endif

@@ -5,33 +5,71 @@ enum { MOST_MODULES = 40 };
 
 static struct CUmod_st modules[MOST_MODULES];
 
-CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count, CUjit_option *options,
-                            void **values)
+char *read_whole(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+    fseek(file, 0, SEEK_END);
+    const size_t size = (size_t)ftell(file);
+    char *bytes = calloc(size + 8, 1);
+    rewind(file);
+    bytes[fread(bytes, 1, size, file)] = 0;
+    fclose(file);
+    return bytes;
+}
+
+char *error_log(unsigned count, const CUjit_option *options, void **values, size_t *room)
 {
     char *errors = NULL;
-    size_t room = 0;
-    CUmodule module = modules;
-    ENTER(1);
     for (unsigned i = 0; i < count; i++) {
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
             errors = values[i];
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
-            room = (size_t)values[i];
+            *room = (size_t)values[i];
     }
+    return errors;
+}
+
+CUmodule new_module(const char *image, char *errors, size_t room)
+{
+    CUmodule module = modules;
     while (__atomic_exchange_n(&module->loaded, 1, __ATOMIC_SEQ_CST))
         if (++module == modules + MOST_MODULES)
             abort();
     module->function_count = module->global_count = 0;
     module->unresolved = module->relocatable = 0;
-    const CUresult code = read_image(module, image, errors, room);
-    if (code) {
-        __atomic_store_n(&module->loaded, 0, __ATOMIC_SEQ_CST);
-        return FAIL(code, NULL);
-    }
+    module->context = context_of(NULL);
+    module->refused = read_image(module, image, errors, room);
+    if (module->refused)
+        module->function_count = module->global_count = 0;
     for (size_t i = 0; i < module->global_count; i++)
         cuMemAlloc(&module->globals[i].address, module->globals[i].size);
+    return module;
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count, CUjit_option *options,
+                            void **values)
+{
+    size_t room = 0;
+    char *errors = error_log(count, options, values, &room);
+    ENTER(1);
+    CUmodule module = new_module(image, errors, room);
+    const CUresult code = module->refused;
+    if (code) {
+        cuModuleUnload(module);
+        return FAIL(code, "No device code available for GPU ISA 90");
+    }
     *loaded = module;
     return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoad(CUmodule *loaded, const char *path)
+{
+    char *image = read_whole(path);
+    const CUresult code = image ? cuModuleLoadData(loaded, image) : FAIL(CUDA_ERROR_FILE_NOT_FOUND, NULL);
+    free(image);
+    return code;
 }
 
 CUresult cuModuleLoadData(CUmodule *loaded, const void *image)
@@ -78,7 +116,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
 
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function)
 {
-    ENTER(0);
+    ENTER_FUNCTION(function);
     *module = function->module;
     return CUDA_SUCCESS;
 }
@@ -99,14 +137,14 @@ CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned count, CUmod
 
 CUresult cuFuncGetName(const char **name, CUfunction function)
 {
-    ENTER(0);
+    ENTER_FUNCTION(function);
     *name = function->name;
     return CUDA_SUCCESS;
 }
 
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size)
 {
-    ENTER(0);
+    ENTER_FUNCTION(function);
     if (index >= function->count)
         return FAIL(CUDA_ERROR_INVALID_VALUE, "There is no such parameter");
     *offset = function->offsets[index];

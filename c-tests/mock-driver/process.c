@@ -1,4 +1,4 @@
-/* Start-up, the device, its one context and the log. */
+/* Start-up, the device and the log. */
 #define _POSIX_C_SOURCE 200809L
 #include "mock.h"
 
@@ -7,10 +7,11 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pid_t initialised_in;
-static int shut_down, holders, faulted;
-static char primary;
-static __thread CUcontext current;
-static __thread char recent_log[512];
+static int shut_down, faulted;
+/* The log holds each thread's last failure alone. A place in it is a count of failures. */
+static unsigned failures;
+static __thread unsigned recent_failure;
+static __thread char recent_log[1024];
 
 CUresult refusal(int needs_context)
 {
@@ -18,7 +19,7 @@ CUresult refusal(int needs_context)
         return CUDA_ERROR_NOT_INITIALIZED;
     if (shut_down)
         return CUDA_ERROR_DEINITIALIZED;
-    if (needs_context && !current)
+    if (needs_context && !context_of(NULL))
         return CUDA_ERROR_INVALID_CONTEXT;
     return faulted && needs_context ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
 }
@@ -28,8 +29,14 @@ void fault(void)
     faulted = 1;
 }
 
+int has_faulted(void)
+{
+    return faulted;
+}
+
 CUresult logged(CUresult code, const char *function, const char *remark)
 {
+    recent_failure = __atomic_add_fetch(&failures, 1, __ATOMIC_SEQ_CST);
     const unsigned long thread = pthread_self();
     const int used = remark ? sprintf(recent_log, "[00:00:00.000][%lu][CUDA][E] %s\n", thread, remark) : 0;
     sprintf(recent_log + used, "[00:00:00.000][%lu][CUDA][E] Returning %d (NAME) from %s\n", thread, code,
@@ -38,13 +45,19 @@ CUresult logged(CUresult code, const char *function, const char *remark)
 }
 
 #ifndef OLD_DRIVER
+CUresult cuLogsCurrent(unsigned *iterator, unsigned flags)
+{
+    (void)flags;
+    *iterator = __atomic_load_n(&failures, __ATOMIC_SEQ_CST);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLogsDumpToMemory(unsigned *iterator, char *buffer, size_t *size, unsigned flags)
 {
-    (void)iterator, (void)flags;
     /* The real one also writes past the size that it is given. */
     memset(buffer, 0, *size + 33);
-    *size = (size_t)sprintf(buffer, "%s", recent_log);
-    return CUDA_SUCCESS;
+    *size = (size_t)sprintf(buffer, "%s", !iterator || recent_failure > *iterator ? recent_log : "");
+    return iterator ? cuLogsCurrent(iterator, flags) : CUDA_SUCCESS;
 }
 #endif
 
@@ -130,71 +143,15 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y] = 65535,
         [CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z] = 65535,
         [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK] = 65536,
-        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 232448,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = SHARED_PER_BLOCK,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = SHARED_PER_PROCESSOR,
+        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = PROCESSORS,
+        [CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = 1,
     };
     (void)device;
     ENTER(0);
     *value = values[attribute];
     if (attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
         *value = getenv("MOCK_PAGEABLE") != NULL;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
-{
-    (void)device;
-    ENTER(0);
-    __atomic_add_fetch(&holders, 1, __ATOMIC_SEQ_CST);
-    *context = (CUcontext)&primary;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxRelease(CUdevice device)
-{
-    (void)device;
-    ENTER(0);
-    __atomic_sub_fetch(&holders, 1, __ATOMIC_SEQ_CST);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active)
-{
-    (void)device;
-    *flags = 0;
-    *active = __atomic_load_n(&holders, __ATOMIC_SEQ_CST) > 0;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxSetCurrent(CUcontext context)
-{
-    ENTER(0);
-    current = context;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetCurrent(CUcontext *context)
-{
-    ENTER(0);
-    *context = current;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetDevice(CUdevice *device)
-{
-    ENTER(1);
-    *device = 0;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxSynchronize(void)
-{
-    ENTER(1);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
-{
-    (void)stream;
-    *status = CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;
 }

@@ -12,7 +12,7 @@ use crate::raw::{CUcontext, CUresult};
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_context_open(context: *mut CUcontext, ordinal: c_int) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the output is NULL or writable.
         unsafe { output(context, "context") }?.write(context::open(ordinal)?);
         Ok(())
     })

@@ -36,7 +36,7 @@ pub extern "C" fn cudrv_error_fix(code: c_int) -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_error_diagnose(code: CUresult, call: *const c_char) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: `call` is NULL or a C string.
         let call = unsafe { text(call, "call") }?.to_string_lossy();
         if code == CUDA_SUCCESS { Ok(()) } else { Err(driver::diagnose(code, &call)) }
     })

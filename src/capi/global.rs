@@ -6,6 +6,7 @@ use super::{export, handle};
 use crate::boundary::{bytes, output, text};
 use crate::helpers::driver::memory::copy;
 use crate::helpers::driver::memory::global;
+use crate::helpers::driver::registry::Owner;
 use crate::raw::{CUdeviceptr, CUmodule, CUresult};
 
 /// Copies `size` bytes to the start of a variable. More than it holds is refused.
@@ -16,10 +17,14 @@ pub unsafe extern "C" fn cudrv_global_write(
     data: *const c_void,
     size: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and each buffer NULL or of its size.
     export(|| unsafe {
         let data = handle(data.cast_mut(), "data")?;
-        copy::to_device(global::with_room(handle(module, "module")?, text(name, "name")?, size)?, data, size)
+        copy::to_device(
+            global::with_room(Owner::module(handle(module, "module")?), text(name, "name")?, size)?,
+            data,
+            size,
+        )
     })
 }
 
@@ -31,10 +36,14 @@ pub unsafe extern "C" fn cudrv_global_read(
     data: *mut c_void,
     size: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and each buffer NULL or of its size.
     export(|| unsafe {
         let data = handle(data, "data")?;
-        copy::to_host(data, global::with_room(handle(module, "module")?, text(name, "name")?, size)?, size)
+        copy::to_host(
+            data,
+            global::with_room(Owner::module(handle(module, "module")?), text(name, "name")?, size)?,
+            size,
+        )
     })
 }
 
@@ -48,10 +57,10 @@ pub unsafe extern "C" fn cudrv_global_attach(
     size: usize,
     buffer: *mut CUdeviceptr,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and each buffer NULL or of its size.
     export(|| unsafe {
         let (buffer, data) = (output(buffer, "buffer")?, bytes(data, size, "data")?);
-        buffer.write(global::attach(handle(module, "module")?, text(name, "name")?, data)?);
+        buffer.write(global::attach(Owner::module(handle(module, "module")?), text(name, "name")?, data)?);
         Ok(())
     })
 }

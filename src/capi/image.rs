@@ -8,7 +8,7 @@ use super::params::cudrv_params;
 use super::{export, free};
 use crate::boundary::{self, bytes, input, output, text};
 use crate::helpers::args::Signature;
-use crate::helpers::driver::loading::module::IN_MEMORY;
+use crate::helpers::driver::loading::IN_MEMORY;
 use crate::helpers::error::{Result, printable_path};
 use crate::helpers::image::names::Index;
 use crate::helpers::image::{self, Contents, Image, Target};
@@ -196,8 +196,8 @@ pub unsafe extern "C" fn cudrv_params_check(
             unsafe { (input(params, "params")?, input(image, "image")?, text(kernel, "kernel")?) };
         image.with_listing(0, |listing| {
             let kernel = &listing.contents.kernels[listing.find(name, &image.label)?];
-            Signature { name: kernel.demangled.clone(), params: kernel.params.clone() }
-                .check(params.0.params.args())
+            let signature = Signature::new(kernel.demangled.clone(), kernel.params.clone());
+            Signature { made_by_triton: listing.contents.made_by_triton, ..signature }.check(params.0.types())
         })
     })
 }

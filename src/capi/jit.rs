@@ -15,7 +15,7 @@ pub struct cudrv_jit(pub(super) Jit);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_new(jit: *mut *mut cudrv_jit) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the options are NULL or live, and an output is NULL or writable.
         unsafe { output(jit, "jit") }?.write(Box::into_raw(Box::default()));
         Ok(())
     })
@@ -24,7 +24,7 @@ pub unsafe extern "C" fn cudrv_jit_new(jit: *mut *mut cudrv_jit) -> CUresult {
 /// Frees the options. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_free(jit: *mut cudrv_jit) {
-    // SAFETY: the header's contract.
+    // SAFETY: the options are NULL or live, and an output is NULL or writable.
     unsafe { free(jit) }
 }
 
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn cudrv_jit_free(jit: *mut cudrv_jit) {
 /// cast it, and keep what it points at alive through each load.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_set(jit: *mut cudrv_jit, option: CUjit_option, value: usize) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the options are NULL or live, and an output is NULL or writable.
     export(|| unsafe { in_out(jit, "jit") }?.0.set(option, value))
 }
 
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn cudrv_jit_get(
     option: CUjit_option,
     value: *mut usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the options are NULL or live, and an output is NULL or writable.
     export(|| unsafe {
         output(value, "value")?.write(input(jit, "jit")?.0.get(option)?);
         Ok(())
@@ -54,6 +54,6 @@ pub unsafe extern "C" fn cudrv_jit_get(
 /// It lives until the next load with `jit`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_log(jit: *const cudrv_jit) -> *const c_char {
-    // SAFETY: the header's contract.
+    // SAFETY: the options are NULL or live, and an output is NULL or writable.
     unsafe { jit.as_ref() }.map_or(c"", |jit| jit.0.log()).as_ptr()
 }

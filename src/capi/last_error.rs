@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::helpers::driver::process::log::LogPosition;
 use crate::helpers::error::Error;
 use crate::raw::{CUDA_SUCCESS, CUresult};
 
@@ -18,6 +19,8 @@ pub(super) struct Failure {
     pub error: Error,
     /// The count that it raised.
     serial: u32,
+    /// Where the driver's log stood, to tell whether a plain call has failed since.
+    pub log_position: LogPosition,
     /// Whether a handler has been given its cause and fix.
     pub reported: bool,
     cause: CString,
@@ -45,15 +48,7 @@ fn keep<T>(change: impl FnOnce(&mut Kept) -> T) -> T {
         extern "C" fn sweep(_: *mut std::ffi::c_void) {
             KEPT.with(|kept| kept.take());
         }
-        static KEY: std::sync::OnceLock<Option<libc::pthread_key_t>> = std::sync::OnceLock::new();
-        let mut new_key = 0;
-        // SAFETY: the output is a live local, and the key's value is only a mark that is not NULL.
-        unsafe {
-            let create = || (libc::pthread_key_create(&mut new_key, Some(sweep)) == 0).then_some(new_key);
-            if let Some(key) = *KEY.get_or_init(create) {
-                libc::pthread_setspecific(key, std::ptr::dangling());
-            }
-        }
+        super::thread_exit::call_at_end(sweep);
     }
     KEPT.with(|kept| change(&mut kept.borrow_mut()))
 }
@@ -67,7 +62,8 @@ fn c_string(text: &str) -> CString {
 pub(super) fn set(error: Error) -> CUresult {
     let (code, cause, fix) = (error.code, c_string(&error.cause), c_string(&error.fix));
     let serial = cudrv_failure_count.fetch_add(1, Relaxed);
-    keep(|kept| kept.failure = Some(Failure { error, serial, reported: false, cause, fix }));
+    let log_position = LogPosition::now();
+    keep(|kept| kept.failure = Some(Failure { error, serial, log_position, reported: false, cause, fix }));
     code
 }
 

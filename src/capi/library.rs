@@ -1,28 +1,76 @@
-//! The library's version, and the driver's symbols.
+//! Libraries: modules that serve every context. They need a driver of CUDA 12 or later.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_void};
 
 use super::{export, handle};
-use crate::boundary::text;
-use crate::helpers::driver;
-use crate::raw::CUresult;
+use crate::boundary::{self, bytes, output, text};
+use crate::helpers::driver::loading::{IN_MEMORY, library, lookup};
+use crate::helpers::driver::registry::Owner;
+use crate::helpers::image::Image;
+use crate::raw::{CUdeviceptr, CUkernel, CUlibrary, CUresult};
 
-/// The library's version, in the form of the header's `CUDRV_VERSION`.
+/// As `cudrv_module_load`, for a library. It needs `cuInit`, but no context. The driver may not
+/// read the code until a kernel is looked up; if it refuses then, that call says why.
 #[unsafe(no_mangle)]
-pub extern "C" fn cudrv_version() -> c_int {
-    env!("CUDRV_VERSION").parse().unwrap_or(0)
+pub unsafe extern "C" fn cudrv_library_load(library: *mut CUlibrary, path: *const c_char) -> CUresult {
+    // SAFETY: the output is NULL or writable, and the path is NULL or a C string.
+    export(|| unsafe {
+        output(library, "library")?.write(library::load_file(&boundary::path(path, "path")?)?.handle());
+        Ok(())
+    })
 }
 
-/// Loads the driver, and stores the address of the exact symbol `name` in the function pointer
-/// that `function` points at. Prefer `CUDRV_SYMBOL_GET`, which supplies the name and checks the type.
+/// As `cudrv_library_load`, from `size` bytes, which may be freed afterwards.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_symbol_get(name: *const c_char, function: *mut c_void) -> CUresult {
-    // SAFETY: the header's contract.
+pub unsafe extern "C" fn cudrv_library_load_data(
+    library: *mut CUlibrary,
+    data: *const c_void,
+    size: usize,
+) -> CUresult {
+    // SAFETY: the output is NULL or writable, and `data` is NULL or holds `size` bytes.
     export(|| unsafe {
-        let (name, function) = (text(name, "name")?, handle(function, "function")?);
-        function
-            .cast::<*mut c_void>()
-            .write(driver::process::symbol::find(&name.to_string_lossy())?.as_ptr());
+        let library = output(library, "library")?;
+        library.write(library::load(&Image::parse(bytes(data, size, "data")?, IN_MEMORY)?)?.handle());
+        Ok(())
+    })
+}
+
+/// Unloads a library, and frees what cudrv keeps about it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_library_unload(library: CUlibrary) -> CUresult {
+    // SAFETY: the handle is NULL or loaded.
+    export(|| unsafe { library::unload(Owner::library(handle(library, "library")?)) })
+}
+
+/// As `cudrv_module_get_function`. Cast the kernel to a `CUfunction` to launch it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_library_get_kernel(
+    library: CUlibrary,
+    name: *const c_char,
+    kernel: *mut CUkernel,
+) -> CUresult {
+    // SAFETY: the handle is NULL or loaded, the name NULL or a C string, and the output NULL or writable.
+    export(|| unsafe {
+        let (kernel, library) = (output(kernel, "kernel")?, Owner::library(handle(library, "library")?));
+        kernel.write(lookup::function(library, text(name, "name")?)?.cast());
+        Ok(())
+    })
+}
+
+/// As `cudrv_module_get_global`, for the variable's copy in this thread's context.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_library_get_global(
+    library: CUlibrary,
+    name: *const c_char,
+    address: *mut CUdeviceptr,
+    size: *mut usize,
+) -> CUresult {
+    // SAFETY: the handle is NULL or loaded, the name NULL or a C string, and each output NULL or writable.
+    export(|| unsafe {
+        let (address, size) = (output(address, "address")?, output(size, "size")?);
+        let found = lookup::global(Owner::library(handle(library, "library")?), text(name, "name")?)?;
+        address.write(found.0);
+        size.write(found.1);
         Ok(())
     })
 }

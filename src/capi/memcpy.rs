@@ -15,7 +15,7 @@ pub unsafe extern "C" fn cudrv_memcpy_htod(
     source: *const c_void,
     size: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the host side is NULL or has `size` bytes.
     export(|| unsafe {
         copy::to_device(destination, host(source.cast_mut(), size, "source")?, length(size)?)
     })
@@ -28,7 +28,7 @@ pub unsafe extern "C" fn cudrv_memcpy_dtoh(
     source: CUdeviceptr,
     size: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the host side is NULL or has `size` bytes.
     export(|| unsafe { copy::to_host(host(destination, size, "destination")?, source, length(size)?) })
 }
 

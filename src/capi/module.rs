@@ -5,8 +5,10 @@ use std::ffi::{c_char, c_void};
 use super::jit::cudrv_jit;
 use super::{export, handle};
 use crate::boundary::{self, bytes, in_out, output, text};
+use crate::helpers::driver::loading::IN_MEMORY;
 use crate::helpers::driver::loading::lookup;
 use crate::helpers::driver::loading::module;
+use crate::helpers::driver::registry::Owner;
 use crate::helpers::image::Image;
 use crate::raw::{CUdeviceptr, CUfunction, CUmodule, CUresult};
 
@@ -14,7 +16,7 @@ use crate::raw::{CUdeviceptr, CUfunction, CUmodule, CUresult};
 /// refused before the driver sees it, and so with no driver too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_module_load(module: *mut CUmodule, path: *const c_char) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     unsafe { cudrv_module_load_jit(module, path, &mut cudrv_jit::default()) }
 }
 
@@ -25,7 +27,7 @@ pub unsafe extern "C" fn cudrv_module_load_data(
     data: *const c_void,
     size: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     unsafe { cudrv_module_load_data_jit(module, data, size, &mut cudrv_jit::default()) }
 }
 
@@ -36,7 +38,7 @@ pub unsafe extern "C" fn cudrv_module_load_jit(
     path: *const c_char,
     jit: *mut cudrv_jit,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     export(|| unsafe {
         let jit = &mut in_out(jit, "jit")?.0;
         jit.clear_log();
@@ -53,12 +55,12 @@ pub unsafe extern "C" fn cudrv_module_load_data_jit(
     size: usize,
     jit: *mut cudrv_jit,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     export(|| unsafe {
         let jit = &mut in_out(jit, "jit")?.0;
         jit.clear_log();
         let module = output(module, "module")?;
-        module.write(module::load(&Image::parse(bytes(data, size, "data")?, module::IN_MEMORY)?, jit)?);
+        module.write(module::load(&Image::parse(bytes(data, size, "data")?, IN_MEMORY)?, jit)?);
         Ok(())
     })
 }
@@ -66,7 +68,7 @@ pub unsafe extern "C" fn cudrv_module_load_data_jit(
 /// Unloads a module, and frees what cudrv keeps about it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_module_unload(module: CUmodule) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     export(|| unsafe { module::unload(handle(module, "module")?) })
 }
 
@@ -77,10 +79,10 @@ pub unsafe extern "C" fn cudrv_module_get_function(
     name: *const c_char,
     function: *mut CUfunction,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     export(|| unsafe {
         output(function, "function")?
-            .write(lookup::function(handle(module, "module")?, text(name, "name")?)?);
+            .write(lookup::function(Owner::module(handle(module, "module")?), text(name, "name")?)?);
         Ok(())
     })
 }
@@ -93,10 +95,10 @@ pub unsafe extern "C" fn cudrv_module_get_global(
     address: *mut CUdeviceptr,
     size: *mut usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
     export(|| unsafe {
         let (address, size) = (output(address, "address")?, output(size, "size")?);
-        let found = lookup::global(handle(module, "module")?, text(name, "name")?)?;
+        let found = lookup::global(Owner::module(handle(module, "module")?), text(name, "name")?)?;
         address.write(found.0);
         size.write(found.1);
         Ok(())

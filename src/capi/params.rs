@@ -2,23 +2,22 @@
 
 use std::ffi::c_void;
 
-use super::{export, free, handle};
-use crate::boundary::{bytes, in_out, output};
-use crate::helpers::driver::launching::launch;
-use crate::helpers::driver::launching::launch::List;
-use crate::helpers::driver::launching::legacy;
-use crate::helpers::signature::Class;
-use crate::raw::{CUDA_SUCCESS, CUdeviceptr, CUfunction, CUresult};
+use super::{export, export_cold, free, handle};
+use crate::boundary::{bytes, in_out, null, output};
+use crate::helpers::args::{Kind, Params};
+use crate::helpers::driver::launching::signature::{self, Count};
+use crate::helpers::driver::launching::{legacy, typed_arguments};
+use crate::raw::{CUDA_SUCCESS, CUdeviceptr, CUfunction, CUresult, CUstream};
 
 /// The arguments of a launch, in order. Reuse one: after the first launch it allocates no more.
 #[derive(Default)]
-pub struct cudrv_params(pub(super) List);
+pub struct cudrv_params(pub(super) Params);
 
 /// Makes an empty list.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_new(params: *mut *mut cudrv_params) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
         unsafe { output(params, "params") }?.write(Box::into_raw(Box::default()));
         Ok(())
     })
@@ -27,36 +26,40 @@ pub unsafe extern "C" fn cudrv_params_new(params: *mut *mut cudrv_params) -> CUr
 /// Frees the list. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_free(params: *mut cudrv_params) {
-    // SAFETY: the header's contract.
+    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
     unsafe { free(params) }
 }
 
 /// Empties the list.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_clear(params: *mut cudrv_params) -> CUresult {
-    // SAFETY: the header's contract.
-    export(|| unsafe { in_out(params, "params") }.map(|params| params.0.params.clear()))
+    // SAFETY: the list is NULL or live.
+    let Some(params) = (unsafe { params.as_mut() }) else { return export_cold(&mut || Err(null("params"))) };
+    params.0.clear();
+    CUDA_SUCCESS
 }
 
-/// Makes launches of `function` with this list faster, by sparing them the questions that tell
-/// whether the handle still means the same kernel. In return, bind again if its module ends other
-/// than by `cudrv_module_unload` or `cudrv_context_close`. The list still serves any other function.
+/// Reads the signature of `function` now, which its first launch would otherwise do. Later
+/// launches cost the same with or without this, and the list still serves any other function.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_bind(params: *mut cudrv_params, function: CUfunction) -> CUresult {
-    // SAFETY: the header's contract.
-    export(|| unsafe { in_out(params, "params")?.0.bind(handle(function, "function")?) })
+    export(|| {
+        let function = handle(params, "params").and(handle(function, "function"))?;
+        // SAFETY: a function that is not NULL is alive.
+        unsafe { signature::read(function, Count::AtLeast(0)) }.map(drop)
+    })
 }
 
 /// # Safety
 /// `params` is NULL or a live list.
 #[inline(always)]
-unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], class: Class) -> CUresult {
+unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], kind: Kind) -> CUresult {
     // SAFETY: the caller's contract.
     unsafe {
-        if params.as_mut().is_some_and(|params| params.0.params.push_in_place(value, class)) {
+        if params.as_mut().is_some_and(|params| params.0.push_in_place(value, kind)) {
             return CUDA_SUCCESS;
         }
-        grow_and_push(params, value, class)
+        grow_and_push(params, value, kind)
     }
 }
 
@@ -67,10 +70,10 @@ unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], 
 unsafe fn grow_and_push<const SIZE: usize>(
     params: *mut cudrv_params,
     value: [u8; SIZE],
-    class: Class,
+    kind: Kind,
 ) -> CUresult {
     // SAFETY: the caller's contract.
-    export(|| unsafe { in_out(params, "params") }?.0.params.push(&value, SIZE, class))
+    export(|| unsafe { in_out(params, "params") }?.0.push(&value, SIZE, kind))
 }
 
 /// Appends a device pointer.
@@ -79,78 +82,78 @@ pub unsafe extern "C" fn cudrv_params_push_pointer(
     params: *mut cudrv_params,
     value: CUdeviceptr,
 ) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Pointer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Pointer) }
 }
 
 /// Appends a `signed char`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_i8(params: *mut cudrv_params, value: i8) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends an `unsigned char` or a `bool`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_u8(params: *mut cudrv_params, value: u8) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends a `short`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_i16(params: *mut cudrv_params, value: i16) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends an `unsigned short`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_u16(params: *mut cudrv_params, value: u16) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends an `int`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_i32(params: *mut cudrv_params, value: i32) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends an `unsigned`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_u32(params: *mut cudrv_params, value: u32) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends a `long long`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_i64(params: *mut cudrv_params, value: i64) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends an `unsigned long long` or a `size_t`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_u64(params: *mut cudrv_params, value: u64) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Integer) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Integer) }
 }
 
 /// Appends a `float`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_f32(params: *mut cudrv_params, value: f32) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Float) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Float) }
 }
 
 /// Appends a `double`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_push_f64(params: *mut cudrv_params, value: f64) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { push(params, value.to_ne_bytes(), Class::Float) }
+    // SAFETY: the list is NULL or live.
+    unsafe { push(params, value.to_ne_bytes(), Kind::Float) }
 }
 
 /// Appends a copy of any other value, such as a struct or a vector, given its `sizeof` and `alignof`.
@@ -161,9 +164,35 @@ pub unsafe extern "C" fn cudrv_params_push_bytes(
     size: usize,
     alignment: usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
     export(|| unsafe {
-        in_out(params, "params")?.0.params.push(bytes(value, size, "value")?, alignment, Class::Unknown)
+        in_out(params, "params")?.0.push(bytes(value, size, "value")?, alignment, Kind::Unknown)
+    })
+}
+
+/// Checks the list against the kernel, and gives the argument array that `cuLaunchKernelEx`, a
+/// cooperative launch or a graph's kernel node takes. The array lives until the list's next use.
+/// `stream` is the one to launch in, or NULL; only pointer checks use it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cudrv_params_array(
+    params: *mut cudrv_params,
+    function: CUfunction,
+    stream: CUstream,
+    array: *mut *mut *mut c_void,
+) -> CUresult {
+    // SAFETY: the list is NULL or live.
+    let passed = unsafe { params.as_mut() }
+        .filter(|params| typed_arguments::has_passed(function, params.0.fingerprint()));
+    if let Some(filled) = passed.and_then(|params| params.0.array_in_place()).filter(|_| !array.is_null()) {
+        // SAFETY: an output that is not NULL is writable.
+        unsafe { array.write(filled) };
+        return CUDA_SUCCESS;
+    }
+    // SAFETY: the list is NULL or live, the handles are NULL or alive, and the output is NULL or writable.
+    export_cold(&mut || unsafe {
+        let (array, params) = (output(array, "array")?, &mut in_out(params, "params")?.0);
+        array.write(typed_arguments::array_of(params, handle(function, "function")?, stream)?);
+        Ok(())
     })
 }
 
@@ -176,10 +205,10 @@ pub unsafe extern "C" fn cudrv_params_pack(
     buffer: *mut *mut c_void,
     size: *mut usize,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
     export(|| unsafe {
         let (buffer, size) = (output(buffer, "buffer")?, output(size, "size")?);
-        let packed = launch::pack(&mut in_out(params, "params")?.0.params, handle(function, "function")?)?;
+        let packed = typed_arguments::pack(&mut in_out(params, "params")?.0, handle(function, "function")?)?;
         buffer.write(packed.as_ptr().cast_mut().cast());
         size.write(packed.len());
         Ok(())
@@ -190,8 +219,6 @@ pub unsafe extern "C" fn cudrv_params_pack(
 /// for `cuLaunchGrid`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_apply(params: *mut cudrv_params, function: CUfunction) -> CUresult {
-    // SAFETY: the header's contract.
-    export(|| unsafe {
-        legacy::apply(&mut in_out(params, "params")?.0.params, handle(function, "function")?)
-    })
+    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
+    export(|| unsafe { legacy::apply(&mut in_out(params, "params")?.0, handle(function, "function")?) })
 }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Arg, Args};
-use crate::helpers::error::{Error, Result, counted, printable};
+use super::{ArgType, Kind};
+use crate::helpers::error::{Api, Error, Result, counted, printable};
 use crate::helpers::signature::{Class, Param};
 use crate::raw::CUDA_ERROR_INVALID_VALUE;
 
@@ -14,48 +14,62 @@ pub struct Signature {
     pub name: String,
     /// Its parameters, in order.
     pub params: Vec<Param>,
+    /// Whether Triton made it, and so gave it more parameters than its source has.
+    pub made_by_triton: bool,
 }
 
 impl Signature {
+    /// The signature of a kernel that Triton is not known to have made.
+    pub fn new(name: String, params: Vec<Param>) -> Self {
+        Self { name, params, made_by_triton: false }
+    }
+
     /// The size of the parameter buffer, which has no padding at its end.
     pub fn size(&self) -> usize {
         let ends = self.params.iter().map(|param| param.offset + param.size);
         ends.max().unwrap_or(0)
     }
 
-    /// Refuses a wrong count, a wrong size, and a float where none is due or the reverse.
-    #[inline(always)]
-    pub fn check<'a>(&self, args: impl Args<'a>) -> Result<()> {
+    /// Refuses a wrong count, a wrong size, and a kind of number that the kernel would misread.
+    pub fn check(&self, args: impl ExactSizeIterator<Item = ArgType>) -> Result<()> {
         if args.len() != self.params.len() {
             return Err(self.wrong_count(args.len()));
         }
         for (index, (param, arg)) in self.params.iter().zip(args).enumerate() {
-            if arg.bytes.len() != param.size || clashes(arg.class, param.class) {
+            if arg.size != param.size || clashes(arg.kind, param) {
                 return Err(self.wrong_argument(index, arg));
             }
         }
         Ok(())
     }
 
+    /// The error for `given` arguments, which is not the kernel's number.
     #[cold]
-    fn wrong_count(&self, given: usize) -> Error {
+    pub fn wrong_count(&self, given: usize) -> Error {
         let wanted = counted(self.params.len(), "parameter");
-        Error::new(
-            CUDA_ERROR_INVALID_VALUE,
-            format!("{self} takes {wanted}, but was given {}", counted(given, "argument")),
-            "pass one argument for each parameter, in order; clear a list before you refill it",
-        )
+        let cause = format!("{self} takes {wanted}, but was given {}", counted(given, "argument"));
+        let missing = self.params.get(given..).unwrap_or_default();
+        if self.made_by_triton && matches!(missing.len(), 1 | 2) && missing.iter().all(|it| it.size == 8) {
+            let fix = format!(
+                "Triton appends scratch pointers to the parameters in the source: pass {} at the end, \
+                 NULL unless the kernel's metadata gives a scratch size",
+                counted(missing.len(), "more pointer")
+            );
+            return Error::new(CUDA_ERROR_INVALID_VALUE, cause, fix);
+        }
+        const FIX: &str = "pass one argument for each parameter, in order";
+        Error::new(CUDA_ERROR_INVALID_VALUE, cause, format!("{FIX}; clear a list before you refill it"))
+            .with_fix(Api::Driver, FIX)
     }
 
     #[cold]
-    fn wrong_argument(&self, index: usize, arg: Arg) -> Error {
+    fn wrong_argument(&self, index: usize, arg: ArgType) -> Error {
         let param = &self.params[index];
-        let given = describe(arg.class, arg.bytes.len());
-        Error::new(
-            CUDA_ERROR_INVALID_VALUE,
-            format!("argument {} of {self} must be {}, but is {given}", index + 1, wanted(param)),
-            format!("pass it as the kernel's own type ({}), and check the order", pusher(param)),
-        )
+        let fix = |how: String| format!("pass it as the kernel's own type ({how}), and check the order");
+        let cause =
+            format!("argument {} of {self} must be {}, but is {}", index + 1, wanted(param), given(arg));
+        Error::new(CUDA_ERROR_INVALID_VALUE, cause, fix(pusher(param)))
+            .with_fix(Api::Rust, fix(rust_type(param)))
     }
 }
 
@@ -75,11 +89,27 @@ impl fmt::Display for Signature {
     }
 }
 
-/// Integers and addresses pass for each other, as the driver would run that correctly.
-#[inline]
-pub(super) fn clashes(given: Class, wanted: Class) -> bool {
-    let whole = |class| matches!(class, Class::Integer | Class::Pointer | Class::IntegerOrPointer);
-    (given == Class::Float && whole(wanted)) || (whole(given) && wanted == Class::Float)
+/// Integers pass for addresses and for the bits of a half, as the driver would run that correctly.
+pub(super) fn clashes(given: Kind, wanted: &Param) -> bool {
+    let is_float = !matches!(given, Kind::Unknown | Kind::Integer | Kind::Pointer);
+    match (wanted.type_name.as_deref().and_then(Kind::named), wanted.class) {
+        (Some(named), _) => is_float && given != named,
+        (None, Class::Float) if wanted.size == 2 => given == Kind::Integer,
+        (None, Class::Float) => !matches!(given, Kind::Unknown | Kind::Float),
+        (None, Class::Integer | Class::Pointer | Class::IntegerOrPointer) => given == Kind::Float,
+        (None, Class::Unknown | Class::Aggregate) => false,
+    }
+}
+
+fn given(ArgType { size, kind }: ArgType) -> String {
+    let class = match kind {
+        Kind::Integer => Class::Integer,
+        Kind::Float => Class::Float,
+        Kind::Pointer => Class::Pointer,
+        _ => Class::Unknown,
+    };
+    kind.type_name()
+        .map_or_else(|| describe(class, size), |name| format!("{} ({name})", describe(class, size)))
 }
 
 /// `a pointer of 8 bytes (float*)`.
@@ -118,28 +148,40 @@ fn pusher(param: &Param) -> String {
     }
 }
 
+fn rust_type(param: &Param) -> String {
+    let bits = param.size * 8;
+    match (param.class, bits) {
+        (Class::Pointer, _) => "a CUdeviceptr or a raw pointer".into(),
+        (Class::Float, 32 | 64) => format!("f{bits}"),
+        (Class::Integer, 8 | 16 | 32 | 64) => format!("i{bits} or u{bits}"),
+        (Class::IntegerOrPointer, _) => "a CUdeviceptr, i64 or u64".into(),
+        (Class::Unknown, 32 | 64) => format!("i{bits}, u{bits}, f{bits} or a struct of that size"),
+        _ => "a #[repr(C)] type of that size that implements cudrv::Argument".into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn verdict(wanted: (Class, usize), given: (Class, usize)) -> Result<()> {
-        let param = Param { class: wanted.0, ..Param::sized(0, wanted.1) };
-        let signature = Signature { name: "k\x1b".into(), params: vec![param] };
-        let arg = Arg { bytes: &[0; 8][..given.1], class: given.0 };
-        signature.check([arg].into_iter())
+    fn signature(class: Class, size: usize, type_name: Option<&str>) -> Signature {
+        let param = Param { class, type_name: type_name.map(Into::into), ..Param::sized(0, size) };
+        Signature::new("k\x1b".into(), vec![param])
+    }
+
+    fn verdict(wanted: (Class, usize), (kind, size): (Kind, usize)) -> Result<()> {
+        signature(wanted.0, wanted.1, None).check([ArgType { size, kind }].into_iter())
     }
 
     #[test]
     fn passes_whatever_may_be_right() {
-        use Class::*;
         for (wanted, given) in [
-            (Pointer, Integer),
-            (Integer, Pointer),
-            (IntegerOrPointer, Pointer),
-            (Unknown, Float),
-            (Aggregate, Float),
-            (Float, Aggregate),
-            (Float, Unknown),
+            (Class::Pointer, Kind::Integer),
+            (Class::Integer, Kind::Pointer),
+            (Class::IntegerOrPointer, Kind::Pointer),
+            (Class::Unknown, Kind::Float),
+            (Class::Aggregate, Kind::Float),
+            (Class::Float, Kind::Unknown),
         ] {
             assert_eq!(verdict((wanted, 8), (given, 8)), Ok(()), "{given:?} for {wanted:?}");
         }
@@ -147,12 +189,22 @@ mod tests {
 
     #[test]
     fn names_both_sides_and_escapes_the_kernel() {
-        let error = verdict((Class::Float, 4), (Class::Integer, 4)).unwrap_err();
+        let error = verdict((Class::Float, 4), (Kind::Integer, 4)).unwrap_err();
         assert_eq!(
             error.cause,
             "argument 1 of k\\u{1b}(4 bytes) must be a float of 4 bytes, but is an integer of 4 bytes"
         );
-        assert!(verdict((Class::IntegerOrPointer, 8), (Class::Float, 8)).is_err());
-        assert!(verdict((Class::Unknown, 8), (Class::Integer, 4)).is_err());
+        assert!(verdict((Class::IntegerOrPointer, 8), (Kind::Float, 8)).is_err());
+        assert!(verdict((Class::Unknown, 8), (Kind::Integer, 4)).is_err());
+    }
+
+    #[test]
+    fn a_half_takes_itself_or_its_bits() {
+        let passes = |name, size, kind| {
+            signature(Class::Aggregate, size, Some(name)).check([ArgType { size, kind }].into_iter()).is_ok()
+        };
+        assert!([Kind::Half, Kind::Integer, Kind::Unknown].iter().all(|&kind| passes("__half", 2, kind)));
+        assert!(!passes("__half", 2, Kind::BFloat16) && !passes("__half2", 4, Kind::Float));
+        assert!(verdict((Class::Float, 4), (Kind::Half2, 4)).is_err());
     }
 }

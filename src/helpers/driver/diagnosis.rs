@@ -1,11 +1,12 @@
 //! From a bare code to a cause: what the state of the thread and the process says of it.
 
 use std::ffi::{CStr, c_char};
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 
 use crate::helpers::driver::process::fault;
 use crate::helpers::driver::process::installation;
 use crate::helpers::driver::process::log;
+use crate::helpers::driver::process::stream;
 use crate::helpers::error::{self, Description, Error, Result};
 use crate::raw::*;
 
@@ -30,20 +31,34 @@ pub fn diagnose(code: CUresult, call: &str) -> Error {
     explain(code, call, &mut || None)
 }
 
+/// Explains a code from some earlier call, of which the log can say nothing.
+pub fn diagnose_saved(code: CUresult) -> Error {
+    let general = general(code);
+    Error { cause: circumstances(code, None, &general).unwrap_or(general.cause), ..general }
+}
+
+/// Explains a code by the state of the process, else by what `inspect` finds in the call's arguments.
 #[cold]
 #[inline(never)]
-fn explain(code: CUresult, call: &str, inspect: &mut dyn FnMut() -> Option<Error>) -> Error {
+pub fn explain(code: CUresult, call: &str, inspect: &mut dyn FnMut() -> Option<Error>) -> Error {
     let driver_is_up = !matches!(code, CUDA_ERROR_NOT_INITIALIZED | CUDA_ERROR_DEINITIALIZED);
-    // Taken first, as reading the log may itself find an entry point missing.
-    let missing = symbol::last_missing().filter(|name| log::mentions(call, name));
+    let missing = symbol::last_missing().filter(|name| log::may_be_behind(call, name));
     let remarks = driver_is_up.then(|| log::about(code, call)).flatten();
     let general = general(code);
     let mut error = match circumstances(code, missing, &general) {
         Some(cause) => Error { cause, ..general },
-        None => Error { code, ..inspect().unwrap_or(general) },
+        None => match (inspect(), remarks.as_ref().and_then(log::Remarks::fix)) {
+            (Some(found), _) => Error { code, ..found },
+            (None, Some(fix)) => Error::new(code, general.cause, fix),
+            (None, None) => general,
+        },
     };
-    if let Some(remarks) = remarks {
-        error.cause += &format!("\nthe driver's log says: {remarks}");
+    match remarks {
+        Some(log::Remarks { function, text }) if !log::mentions(call, &function) => {
+            error.cause += &format!("\nthe driver's log says, of {function}: {text}");
+        }
+        Some(remarks) => error.cause += &format!("\nthe driver's log says: {}", remarks.text),
+        None => {}
     }
     error
 }
@@ -70,8 +85,7 @@ pub fn describe(code: CUresult) -> Description {
 
 /// The error for a code of which nothing more is known.
 pub fn general(code: CUresult) -> Error {
-    let Description { meaning, fix, .. } = describe(code);
-    Error::new(code, meaning.to_string_lossy(), fix.to_string_lossy())
+    describe(code).error(code)
 }
 
 /// The cause of a code that has nothing to do with the call's arguments.
@@ -85,16 +99,13 @@ fn circumstances(code: CUresult, missing: Option<&str>, general: &Error) -> Opti
         CUDA_ERROR_NOT_INITIALIZED | CUDA_ERROR_DEINITIALIZED => Some(general.cause.clone()),
         CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND => missing.map(installation::lacks),
         CUDA_ERROR_INVALID_CONTEXT => Some(context_trouble().into()),
-        _ if fault::is_fault(code) => Some(format!("{}\n{}", general.cause, fault::suspect())),
+        _ if fault::is_fault(code) => Some(format!("{}\n{}", general.cause, fault::account())),
         _ => installation::trouble(code, &general.cause),
     }
 }
 
 fn context_trouble() -> &'static str {
-    let mut current = null_mut();
-    // SAFETY: the output is a live local.
-    let _ = unsafe { cuCtxGetCurrent(&mut current) };
-    if current.is_null() {
+    if stream::current_context().is_null() {
         "no context is current in this thread; a new thread starts with none"
     } else {
         "a context is current, so the call was given a dead context or another's handle, \

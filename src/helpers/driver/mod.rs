@@ -1,24 +1,36 @@
 //! Everything that talks to the driver.
 
 pub(crate) mod diagnosis;
+pub mod explain;
 pub(crate) mod launching;
 pub(crate) mod loading;
 pub(crate) mod memory;
 mod newer_functions;
 pub(crate) mod process;
+pub(crate) mod registry;
 
 pub use diagnosis::describe;
-pub(crate) use diagnosis::diagnose;
+pub(crate) use diagnosis::{diagnose, diagnose_saved};
 pub use loading::module::try_loading;
 pub use process::device::{Device, driver_version as version};
 pub use process::installation::library_path;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::ptr::null_mut;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
-/// Our shared state stays whole between statements, so a panic does not spoil it.
+use crate::raw::{CUDA_SUCCESS, cuCtxGetCurrent};
+
+/// Locks our shared state, which stays whole between statements, so a panic does not spoil it.
 ///
-/// Lock only after a driver call has succeeded. None does in a child forked after `cuInit`,
-/// where a lock held by one of the parent's threads would never be released.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// None in a child that was forked while another thread held the lock, which is never released
+/// there. The driver is of no use in such a child either, and that is how we tell.
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+    match mutex.try_lock() {
+        Ok(guard) => Some(guard),
+        Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+        // SAFETY: the output is a live temporary.
+        Err(TryLockError::WouldBlock) => (unsafe { cuCtxGetCurrent(&mut null_mut()) } == CUDA_SUCCESS)
+            .then(|| mutex.lock().unwrap_or_else(PoisonError::into_inner)),
+    }
 }

@@ -1,181 +1,158 @@
-//! Checked launches.
+//! Making a launch whose arguments have been checked.
+//!
+//! These are inlined whole: the driver's launch pushes our code and data out of the processor's
+//! first caches, so each line of either that we touch is felt.
 
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use crate::helpers::args::{Args, Params};
-use crate::helpers::driver::diagnosis::check_with;
-use crate::helpers::driver::launching::kernel::{self, Count, Kernel};
-use crate::helpers::driver::launching::limits::{self, Shape};
-use crate::helpers::driver::launching::pointers;
+use super::{Config, refusal};
 use crate::helpers::driver::process::fault;
 use crate::helpers::error::Result;
+use crate::raw::symbol::Symbol;
 use crate::raw::*;
 
-/// Argument arrays up to this length, their NULL included, stay on the stack.
-const ON_STACK: usize = 128;
-
-/// An argument list, and the function that the program has promised to keep loaded, if any.
-#[derive(Default)]
-pub struct List {
-    /// The arguments.
-    pub params: Params,
-    bound: Option<(usize, Kernel)>,
-}
-
-impl List {
-    /// Reads the function's signature once, so that launches of it need not ask the driver.
-    ///
-    /// # Safety
-    /// `function` is alive.
-    pub unsafe fn bind(&mut self, function: CUfunction) -> Result<()> {
-        // SAFETY: the caller's contract.
-        let kernel = unsafe { kernel::with(function, Count::Verify, |kernel| Ok(kernel.clone())) }?;
-        self.bound = Some((function.addr(), kernel));
-        Ok(())
-    }
-
-    /// Checks the arguments and launches `function`.
-    ///
-    /// # Safety
-    /// `function` and `stream` are alive.
-    #[inline(always)]
-    pub unsafe fn launch(&mut self, function: CUfunction, shape: &Shape, stream: CUstream) -> Result<()> {
-        // SAFETY: the caller's contract.
-        unsafe {
-            match &self.bound {
-                Some((bound, kernel)) if *bound == function.addr() && kernel.is_recent() => {
-                    launch_as(kernel, function, shape, stream, self.params.args())
-                }
-                _ => self.launch_unbound(function, shape, stream),
-            }
-        }
-    }
-
-    /// # Safety
-    /// As for [`Self::launch`].
-    #[inline(never)]
-    unsafe fn launch_unbound(&mut self, function: CUfunction, shape: &Shape, stream: CUstream) -> Result<()> {
-        // SAFETY: the caller's contract.
-        unsafe {
-            if self.bound.as_ref().is_some_and(|(bound, _)| *bound == function.addr()) {
-                self.bind(function)?;
-            }
-            launch(function, shape, stream, self.params.args())
-        }
-    }
-}
-
-/// Checks `args` against the kernel's signature, and launches it.
+/// Calls `cuLaunchKernel`, and explains a refusal. The cluster and the cooperative flag are not looked at.
 ///
 /// # Safety
-/// `function` and `stream` are alive.
-#[inline]
-pub unsafe fn launch<'a>(
+/// As for that call.
+#[inline(always)]
+pub unsafe fn plain(
     function: CUfunction,
-    shape: &Shape,
-    stream: CUstream,
-    args: impl Args<'a>,
+    config: &Config,
+    array: *mut *mut c_void,
+    extra: *mut *mut c_void,
 ) -> Result<()> {
     // SAFETY: the caller's contract.
-    unsafe {
-        kernel::with(function, Count::Trust, |kernel| {
-            launch_as(kernel, function, shape, stream, args.clone())
-        })
-    }
+    unsafe { finish(submit(function, config, array, extra), "cuLaunchKernel", function, config, array) }
 }
 
-/// Inlined whole: the driver's launch leaves our code and data out of the processor's first caches,
-/// so each line of either that we touch is felt.
-///
-/// # Safety
-/// `kernel` describes `function`, and that and `stream` are alive.
-#[inline(always)]
-unsafe fn launch_as<'a>(
-    kernel: &Kernel,
-    function: CUfunction,
-    shape: &Shape,
-    stream: CUstream,
-    args: impl Args<'a>,
-) -> Result<()> {
-    if let Some(signature) = kernel.signature() {
-        signature.check(args.clone())?;
-    }
-    if pointers::enabled(false) {
-        pointers::check(&kernel.described, args.clone(), stream)?;
-    }
-    let (mut on_stack, mut on_heap) = ([const { MaybeUninit::uninit() }; ON_STACK], Vec::new());
-    let count = args.len();
-    let array: &mut [MaybeUninit<*mut c_void>] = if count < ON_STACK {
-        &mut on_stack
-    } else {
-        on_heap.reserve_exact(count + 1);
-        on_heap.spare_capacity_mut()
-    };
-    for (place, arg) in array.iter_mut().zip(args) {
-        place.write(arg.bytes.as_ptr().cast_mut().cast());
-    }
-    array[count].write(null_mut());
-    // SAFETY: the array points at one value of the right size for each parameter.
-    unsafe { submit(kernel, function, shape, stream, array.as_mut_ptr().cast(), null_mut()) }
-}
-
-/// Calls `cuLaunchKernel`.
+/// Calls `cuLaunchKernel` and no more. A `pthread_cancel` may unwind through this, as through the
+/// plain call, so a caller that owns nothing need not hold cancellation off.
 ///
 /// # Safety
 /// As for that call.
 #[inline(always)]
 pub unsafe fn submit(
-    kernel: &Kernel,
     function: CUfunction,
-    shape: &Shape,
-    stream: CUstream,
+    config: &Config,
     array: *mut *mut c_void,
     extra: *mut *mut c_void,
-) -> Result<()> {
-    let Shape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = *shape;
-    // SAFETY: the caller's contract.
-    unsafe {
-        let code = cuLaunchKernel(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, array, extra);
-        launched(code, "cuLaunchKernel", kernel, function, shape)
+) -> CUresult {
+    type Array = *mut *mut c_void;
+    type Launch = unsafe extern "system-unwind" fn(
+        CUfunction,
+        u32,
+        u32,
+        u32,
+        u32,
+        u32,
+        u32,
+        u32,
+        CUstream,
+        Array,
+        Array,
+    ) -> CUresult;
+    static SYMBOL: Symbol = Symbol::new("cuLaunchKernel");
+    let Config { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, stream, .. } = *config;
+    match SYMBOL.address() {
+        // SAFETY: that is the symbol's type, and the caller's contract covers the arguments.
+        Ok(address) => unsafe {
+            let launch = std::mem::transmute::<*mut c_void, Launch>(address.as_ptr());
+            launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, array, extra)
+        },
+        Err(code) => code,
     }
 }
 
-/// Finishes any kind of launch: notes the kernel, or names the limit that it broke.
+/// Calls `cuLaunchKernelEx` with the cluster and the cooperative flag of `config`, and then `others`.
 ///
 /// # Safety
-/// `function` is alive.
+/// As for that call.
+pub unsafe fn with_attributes(
+    function: CUfunction,
+    config: &Config,
+    others: &[CUlaunchAttribute],
+    array: *mut *mut c_void,
+) -> Result<()> {
+    const ON_STACK: usize = 8;
+    let (mut on_stack, mut on_heap) = ([const { std::mem::MaybeUninit::uninit() }; ON_STACK], Vec::new());
+    let places = if others.len() + 2 <= ON_STACK {
+        &mut on_stack[..]
+    } else {
+        on_heap.reserve(others.len() + 2);
+        on_heap.spare_capacity_mut()
+    };
+    let attribute = |id| CUlaunchAttribute { id, ..Default::default() };
+    let cluster = config.cluster.map(|[x, y, z]| {
+        let mut cluster = attribute(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+        (cluster.value.clusterDim.x, cluster.value.clusterDim.y, cluster.value.clusterDim.z) = (x, y, z);
+        cluster
+    });
+    let cooperative = config.cooperative.then(|| {
+        let mut cooperative = attribute(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+        cooperative.value.cooperative = 1;
+        cooperative
+    });
+    let all = cluster.iter().chain(&cooperative).chain(others);
+    let count = places.iter_mut().zip(all).map(|(place, attribute)| place.write(*attribute)).count();
+    let Config { grid, block, .. } = *config;
+    let given = CUlaunchConfig {
+        gridDimX: grid[0],
+        gridDimY: grid[1],
+        gridDimZ: grid[2],
+        blockDimX: block[0],
+        blockDimY: block[1],
+        blockDimZ: block[2],
+        sharedMemBytes: config.shared_bytes,
+        hStream: config.stream,
+        attrs: places.as_mut_ptr().cast(),
+        numAttrs: count as u32,
+    };
+    // SAFETY: `count` attributes have been written, and the caller's contract covers the rest.
+    unsafe {
+        let code = cuLaunchKernelEx_v1(&given, function, array, null_mut());
+        finish(code, "cuLaunchKernelEx", function, &Config::from_driver(&given), array)
+    }
+}
+
+/// Finishes any kind of launch: notes the kernel, or explains the refusal.
+///
+/// # Safety
+/// `function` and the stream are alive, and `array` is NULL or what the driver was given.
 #[inline(always)]
-pub unsafe fn launched(
+pub unsafe fn finish(
     code: CUresult,
     call: &str,
-    kernel: &Kernel,
     function: CUfunction,
-    shape: &Shape,
+    config: &Config,
+    array: *mut *mut c_void,
 ) -> Result<()> {
-    if code != CUDA_SUCCESS {
-        fault::note_failure(code, kernel.tag);
-    }
     // SAFETY: the caller's contract.
-    check_with(code, call, || unsafe { limits::broken(code, function, &kernel.described, shape) })?;
-    fault::note(kernel.tag);
+    unsafe {
+        if code != CUDA_SUCCESS {
+            fault::note_failure(code, function);
+            return Err(refusal::explain(code, call, function, config, array));
+        }
+        fault::note(function, config.stream);
+    }
     Ok(())
 }
 
-/// Checks `params` against the kernel's signature and lays them out as its parameter buffer.
+/// As [`finish`], for a kernel that only went into a graph.
 ///
 /// # Safety
-/// `function` is alive.
-pub unsafe fn pack(params: &mut Params, function: CUfunction) -> Result<&[u8]> {
-    let checked = |kernel: &Kernel| {
-        params.pack(kernel.signature())?;
-        if pointers::enabled(false) {
-            pointers::check(&kernel.described, params.args(), null_mut())?;
-        }
-        Ok(())
-    };
-    // SAFETY: the caller's contract.
-    unsafe { kernel::with(function, Count::Verify, checked) }?;
-    Ok(params.packed())
+/// As for [`finish`].
+pub unsafe fn finish_node(
+    code: CUresult,
+    function: CUfunction,
+    config: &Config,
+    array: *mut *mut c_void,
+) -> Result<()> {
+    if code != CUDA_SUCCESS {
+        // SAFETY: the caller's contract.
+        return Err(unsafe { refusal::explain(code, "", function, config, array) });
+    }
+    fault::note_graph();
+    Ok(())
 }

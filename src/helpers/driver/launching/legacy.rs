@@ -3,24 +3,30 @@
 use std::ffi::{c_int, c_uint};
 use std::ptr::null_mut;
 
-use crate::helpers::args::{LARGEST_TOTAL, Params, Setter};
-use crate::helpers::driver::diagnosis::{check, check_with};
-use crate::helpers::driver::launching::kernel::{self, Count, Kernel, module_of};
-use crate::helpers::driver::launching::launch;
-use crate::helpers::driver::launching::limits::{self, Shape};
-use crate::helpers::driver::launching::pointers;
-use crate::helpers::driver::loading::registry::{self, Notes};
+use super::signature::{self, Count};
+use super::{Config, launch, pointers, refusal, typed_arguments};
+use crate::helpers::args::{LARGEST_TOTAL, Params, Setter, Staged};
+use crate::helpers::driver::diagnosis::check;
+use crate::helpers::driver::registry::{self, Extent, Function, Kernel, LegacyState};
 use crate::helpers::error::{Error, Result};
 use crate::raw::*;
 
+/// Notes what the driver has accepted for this function's next launch.
+///
 /// # Safety
 /// `function` is alive.
-unsafe fn with_notes<T>(function: CUfunction, visit: impl FnOnce(&mut Notes) -> T) -> Result<Option<T>> {
-    // SAFETY: the caller's contract.
-    Ok(unsafe { module_of(function) }?.and_then(|module| registry::with_notes(module, function, visit)))
+#[inline]
+unsafe fn note(function: CUfunction, change: impl Fn(&mut LegacyState)) -> Result<()> {
+    if registry::with_function(function, |known| change(&mut known.legacy)).is_none() {
+        // SAFETY: the caller's contract.
+        unsafe { signature::identify(function) }?;
+        registry::with_function(function, |known| change(&mut known.legacy));
+    }
+    Ok(())
 }
 
 /// Keeps sums that could wrap round away from the driver.
+#[inline]
 fn refuse_impossible(offset: i64, size: usize) -> Result<()> {
     if usize::try_from(offset).is_ok_and(|offset| offset + size <= LARGEST_TOTAL) {
         return Ok(());
@@ -43,11 +49,8 @@ pub unsafe fn set(function: CUfunction, offset: c_int, value: &[u8], setter: Set
     unsafe {
         let code = cuParamSetv(function, offset, value.as_ptr().cast_mut().cast(), value.len() as c_uint);
         check(code, "cuParamSetv")?;
-        with_notes(function, |notes| {
-            notes.staged.get_or_insert_default().write(offset as usize, value, setter)
-        })
+        note(function, |state| state.staged.get_or_insert_default().write(offset as usize, value, setter))
     }
-    .map(drop)
 }
 
 /// `cuParamSetSize`.
@@ -59,7 +62,7 @@ pub unsafe fn set_size(function: CUfunction, size: c_uint) -> Result<()> {
     // SAFETY: the caller's contract.
     unsafe {
         check(cuParamSetSize(function, size), "cuParamSetSize")?;
-        with_notes(function, |notes| notes.staged.get_or_insert_default().size = size as usize).map(drop)
+        note(function, |state| state.staged.get_or_insert_default().size = size as usize)
     }
 }
 
@@ -70,7 +73,7 @@ pub unsafe fn set_size(function: CUfunction, size: c_uint) -> Result<()> {
 pub unsafe fn apply(params: &mut Params, function: CUfunction) -> Result<()> {
     // SAFETY: the caller's contract.
     unsafe {
-        let packed = launch::pack(params, function)?;
+        let packed = typed_arguments::pack(params, function)?;
         if !packed.is_empty() {
             set(function, 0, packed, Setter::Bytes)?;
         }
@@ -84,11 +87,11 @@ pub unsafe fn apply(params: &mut Params, function: CUfunction) -> Result<()> {
 /// `function` is alive.
 pub unsafe fn set_block(function: CUfunction, [x, y, z]: [c_int; 3]) -> Result<()> {
     let block = [x, y, z].map(|size| size as u32);
-    let shape = Shape { grid: [1; 3], block, shared_bytes: 0 };
+    let config = Config::new([1; 3], block, 0);
     // SAFETY: the caller's contract.
     unsafe {
-        check_shape(cuFuncSetBlockShape(function, x, y, z), "cuFuncSetBlockShape", function, &shape)?;
-        with_notes(function, |notes| notes.block = Some(block)).map(drop)
+        check_config(cuFuncSetBlockShape(function, x, y, z), "cuFuncSetBlockShape", function, &config)?;
+        note(function, |state| state.block = Some(block))
     }
 }
 
@@ -97,22 +100,23 @@ pub unsafe fn set_block(function: CUfunction, [x, y, z]: [c_int; 3]) -> Result<(
 /// # Safety
 /// `function` is alive.
 pub unsafe fn set_shared(function: CUfunction, shared_bytes: c_uint) -> Result<()> {
-    let shape = Shape { grid: [1; 3], block: [1; 3], shared_bytes };
+    let config = Config::new([1; 3], [1; 3], shared_bytes);
     // SAFETY: the caller's contract.
     unsafe {
-        check_shape(cuFuncSetSharedSize(function, shared_bytes), "cuFuncSetSharedSize", function, &shape)?;
-        with_notes(function, |notes| notes.shared_bytes = shared_bytes).map(drop)
+        check_config(cuFuncSetSharedSize(function, shared_bytes), "cuFuncSetSharedSize", function, &config)?;
+        note(function, |state| state.shared_bytes = shared_bytes)
     }
 }
 
 /// # Safety
 /// `function` is alive.
-unsafe fn check_shape(code: CUresult, call: &str, function: CUfunction, shape: &Shape) -> Result<()> {
+unsafe fn check_config(code: CUresult, call: &str, function: CUfunction, config: &Config) -> Result<()> {
     // SAFETY: the caller's contract.
-    check_with(code, call, || unsafe {
-        let broken = |kernel: &Kernel| Ok(limits::broken(code, function, &kernel.described, shape));
-        kernel::with(function, Count::Trust, broken).ok()?
-    })
+    if code == CUDA_SUCCESS {
+        Ok(())
+    } else {
+        Err(unsafe { refusal::explain(code, call, function, config, null_mut()) })
+    }
 }
 
 /// `cuLaunchGrid` or, with a stream, `cuLaunchGridAsync`.
@@ -125,26 +129,45 @@ pub unsafe fn launch_grid(
     height: c_int,
     stream: Option<CUstream>,
 ) -> Result<()> {
-    let noted = |notes: &mut Notes| (notes.staged.clone(), notes.block, notes.shared_bytes);
-    // SAFETY: the caller's contract.
-    let (staged, block, shared_bytes) = unsafe { with_notes(function, noted) }?.unwrap_or_default();
-    let shape =
-        Shape { grid: [width as u32, height as u32, 1], block: block.unwrap_or([1; 3]), shared_bytes };
-    // With a block shape and no arguments on record, the program has forgotten them.
-    let staged = staged.or_else(|| block.map(|_| Default::default()));
-    let checked = |kernel: &Kernel| {
-        if let (Some(staged), Some(signature)) = (&staged, kernel.signature()) {
-            pointers::check_routed(signature, staged.check(signature)?, stream.unwrap_or(null_mut()))?;
-        }
-        // SAFETY: the caller's contract.
-        unsafe {
-            let (code, call) = match stream {
-                Some(stream) => (cuLaunchGridAsync(function, width, height, stream), "cuLaunchGridAsync"),
-                None => (cuLaunchGrid(function, width, height), "cuLaunchGrid"),
-            };
-            launch::launched(code, call, kernel, function, &shape)
-        }
+    let queue = stream.unwrap_or(null_mut());
+    let noted = |known: &mut Function| {
+        let is_right =
+            |kernel: &Kernel| kernel.extent != Extent::Start && check_staged(&known.legacy, kernel).is_ok();
+        let passes = known.kernel.as_deref().is_some_and(is_right) && !pointers::enabled(true);
+        let unchecked = (!passes).then(|| (known.legacy.clone(), known.identity.owner));
+        (known.legacy.block, known.legacy.shared_bytes, unchecked)
     };
+    let (block, shared_bytes, unchecked) = registry::with_function(function, noted).unwrap_or_default();
+    // Where a module came from a plain call, some of its arguments may have been set by one too.
+    let is_ours = |owner| registry::owner(owner).source.is_some();
+    if let Some((state, _)) = unchecked.filter(|(_, owner)| owner.is_some_and(is_ours)) {
+        let mut test = |kernel: &Kernel| {
+            check_staged(&state, kernel)?;
+            let buffer = state.staged.as_ref().map(Staged::bytes).unwrap_or_default();
+            // SAFETY: the caller's contract.
+            unsafe { pointers::check_buffer(kernel, function, queue, buffer) }
+        };
+        // SAFETY: the caller's contract.
+        unsafe { signature::judge(function, Count::All, &mut test) }?;
+    }
+    let grid = [width as u32, height as u32, 1];
+    let config = Config { stream: queue, ..Config::new(grid, block.unwrap_or([1; 3]), shared_bytes) };
     // SAFETY: the caller's contract.
-    unsafe { kernel::with(function, Count::Trust, checked) }
+    unsafe {
+        let (code, call) = match stream {
+            Some(stream) => (cuLaunchGridAsync(function, width, height, stream), "cuLaunchGridAsync"),
+            None => (cuLaunchGrid(function, width, height), "cuLaunchGrid"),
+        };
+        launch::finish(code, call, function, &config, null_mut())
+    }
+}
+
+fn check_staged(state: &LegacyState, kernel: &Kernel) -> Result<()> {
+    match (&state.staged, state.block) {
+        _ if kernel.extent != Extent::Whole => Ok(()),
+        (Some(staged), _) => staged.check(&kernel.signature),
+        // With a block shape and no arguments on record, the program has forgotten them.
+        (None, Some(_)) => Staged::default().check(&kernel.signature),
+        (None, None) => Ok(()),
+    }
 }

@@ -1,8 +1,14 @@
 //! Checking and making launches, and explaining those that the driver refuses.
 
-pub mod kernel;
+mod config;
+mod handle_kind;
 pub mod launch;
 pub mod legacy;
-pub mod limits;
+mod limits;
 pub mod pointers;
 pub mod raw_arguments;
+pub mod refusal;
+pub mod signature;
+pub mod typed_arguments;
+
+pub use config::Config;

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use crate::helpers::args::{Args, Signature};
-use crate::helpers::driver::memory::address;
-use crate::helpers::error::{Error, Result};
+use crate::helpers::driver::memory::address::{self, Verdict};
+use crate::helpers::driver::process::fault;
+use crate::helpers::driver::registry::Kernel;
+use crate::helpers::error::Result;
 use crate::helpers::signature::Class;
-use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUdeviceptr, CUstream};
+use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUdeviceptr, CUfunction, CUstream};
 
 const OFF: u8 = 0;
 const ON: u8 = 1;
@@ -29,6 +30,13 @@ pub fn enabled(default: bool) -> bool {
     choice == ON || (default && choice == NO_CHOICE)
 }
 
+/// As `!enabled(default)`, but false until the environment has been read.
+#[inline(always)]
+pub fn are_known_off(default: bool) -> bool {
+    let choice = CHOICE.load(Relaxed);
+    choice == OFF || (!default && choice == NO_CHOICE)
+}
+
 #[cold]
 fn from_environment() -> u8 {
     let value = std::env::var_os("CUDRV_CHECK_POINTERS").filter(|value| !value.is_empty());
@@ -37,36 +45,77 @@ fn from_environment() -> u8 {
     CHOICE.load(Relaxed)
 }
 
-/// As [`check`], for calls that `CUDRV_CHECKED` has routed here: on unless turned off.
-pub fn check_routed<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> Result<()> {
-    if enabled(true) { check(kernel, args, stream) } else { Ok(()) }
+/// Whether the kernel is known to take a pointer there.
+#[inline]
+pub fn is_pointer(kernel: &Kernel, index: usize) -> bool {
+    kernel.signature.params.get(index).is_some_and(|param| param.class == Class::Pointer && param.size == 8)
 }
 
-/// Refuses the first pointer that a kernel in `stream` could not use.
-#[inline(never)]
-pub fn check<'a>(kernel: &Signature, args: impl Args<'a>, stream: CUstream) -> Result<()> {
-    for (index, arg) in args.enumerate() {
-        let wanted = kernel.params.get(index).map(|param| param.class);
-        let Ok(bytes) = arg.bytes.try_into() else { continue };
-        let address = CUdeviceptr::from_ne_bytes(bytes);
-        let is_pointer = arg.class == Class::Pointer || wanted == Some(Class::Pointer);
-        if is_pointer && address != 0 && !address::is_mapped(address) {
-            refuse_if_sure(kernel, index, address, stream)?;
+/// Checks the pointers in a parameter buffer of the program's own, unless checks are turned off.
+///
+/// # Safety
+/// `function` and `stream` are alive.
+pub unsafe fn check_buffer(
+    kernel: &Kernel,
+    function: CUfunction,
+    stream: CUstream,
+    buffer: &[u8],
+) -> Result<()> {
+    if !enabled(true) {
+        return Ok(());
+    }
+    let pointers = kernel.signature.params.iter().enumerate().filter(|(at, _)| is_pointer(kernel, *at));
+    let value = |offset: usize| Some(CUdeviceptr::from_ne_bytes(*buffer.get(offset..)?.first_chunk()?));
+    let values = pointers.filter_map(|(at, param)| Some((at, value(param.offset)?)));
+    // SAFETY: the caller's contract.
+    unsafe { check(kernel, function, stream, values) }
+}
+
+/// Refuses the first pointer that a kernel in `stream` surely could not use. One that is only
+/// doubtful is noted, to be named if a fault follows.
+///
+/// # Safety
+/// `function` and `stream` are alive.
+#[inline]
+pub unsafe fn check(
+    kernel: &Kernel,
+    function: CUfunction,
+    stream: CUstream,
+    pointers: impl Iterator<Item = (usize, CUdeviceptr)>,
+) -> Result<()> {
+    let mut unknown = pointers.filter(|&(_, address)| address != 0 && !address::is_mapped(address));
+    // SAFETY: the caller's contract.
+    unknown.try_for_each(|(index, address)| unsafe { judge(kernel, function, stream, index, address) })
+}
+
+/// # Safety
+/// `stream` is alive.
+#[cold]
+unsafe fn judge(
+    kernel: &Kernel,
+    function: CUfunction,
+    stream: CUstream,
+    index: usize,
+    address: CUdeviceptr,
+) -> Result<()> {
+    // The driver keeps no record of the addresses of device functions.
+    let type_name = kernel.signature.params.get(index).and_then(|param| param.type_name.as_deref());
+    if type_name.is_some_and(|name| name.contains("(*)(")) {
+        return Ok(());
+    }
+    // SAFETY: the caller's contract.
+    match unsafe { address::judge_unmapped(stream, address) } {
+        Verdict::Lawful => Ok(()),
+        Verdict::Doubtful(doubt) => {
+            // SAFETY: the caller's contract.
+            unsafe { fault::note_suspect(function, stream, index, address, doubt) };
+            Ok(())
+        }
+        Verdict::Unusable(unusable) => {
+            let (position, name, what) = (index + 1, &kernel.signature, unusable.description());
+            let cause =
+                format!("argument {position} of {name}, {address:#x}, is {what}; the GPU cannot read it");
+            Err(unusable.error(CUDA_ERROR_INVALID_VALUE, cause))
         }
     }
-    Ok(())
-}
-
-#[cold]
-fn refuse_if_sure(kernel: &Signature, index: usize, address: CUdeviceptr, stream: CUstream) -> Result<()> {
-    // The driver keeps no record of the addresses of device functions.
-    let type_name = kernel.params.get(index).and_then(|param| param.type_name.as_deref());
-    let is_code = type_name.is_some_and(|name| name.contains("(*)("));
-    let Some(unusable) = address::unusable_in(stream, address).filter(|_| !is_code) else {
-        return Ok(());
-    };
-    let what = unusable.description();
-    let cause =
-        format!("argument {} of {kernel}, {address:#x}, is {what}; the GPU cannot read it", index + 1);
-    Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, unusable.fix()))
 }

@@ -66,37 +66,46 @@ impl Jit {
         self.log = CString::default();
     }
 
-    /// Gives `image` to the driver, and again with larger buffers while a log does not fit.
+    /// Gives `image` to the driver as a module.
     ///
     /// # Safety
     /// `image` is a whole module image, and any option that is a pointer is valid.
     pub unsafe fn load(&mut self, module: &mut CUmodule, image: *const c_void) -> CUresult {
-        let mut options = [&self.options[..], &LOG_OPTIONS].concat();
-        let mut room = FIRST_LOG_SIZE;
-        loop {
-            let (mut errors, mut remarks) = (vec![0u8; room + 1], vec![0u8; room + 1]);
-            let logs = [errors.as_mut_ptr() as usize, room, remarks.as_mut_ptr() as usize, room];
-            let mut values = [&self.values[..], &logs].concat();
-            let count = options.len() as u32;
-            // SAFETY: both arrays hold `count` entries, the logs are as large as said, and the
-            // caller's contract covers the rest.
-            let code = unsafe {
-                cuModuleLoadDataEx(module, image, count, options.as_mut_ptr(), values.as_mut_ptr().cast())
-            };
-            let texts = [&errors, &remarks].map(|log| CStr::from_bytes_until_nul(log).unwrap_or_default());
-            let texts = texts.map(CStr::to_bytes);
-            if room < LARGEST_LOG_SIZE && texts.iter().any(|text| text.len() + 1 >= room) {
-                if code == CUDA_SUCCESS {
-                    // SAFETY: nobody else has seen this module.
-                    let _ = unsafe { cuModuleUnload(std::mem::replace(module, null_mut())) };
-                }
-                room *= 16;
-                continue;
+        let mut last = None;
+        // SAFETY: `with_logs` gives arrays of `count` entries, and the caller's contract covers the
+        // rest. Nobody else has seen the module of an earlier attempt.
+        self.with_logs(|count, options, values| unsafe {
+            if last == Some(CUDA_SUCCESS) {
+                let _ = cuModuleUnload(std::mem::replace(module, null_mut()));
             }
+            last = Some(cuModuleLoadDataEx(module, image, count, options, values));
+        });
+        last.unwrap_or(CUDA_ERROR_UNKNOWN)
+    }
+
+    /// Calls `attempt` with the count, the options and their values, log buffers included. It is
+    /// called again with larger buffers while a log does not fit.
+    pub fn with_logs(&mut self, mut attempt: impl FnMut(u32, *mut CUjit_option, *mut *mut c_void)) {
+        let mut options = [&self.options[..], &LOG_OPTIONS].concat();
+        let mut logs = vec![0u8; 2 * (FIRST_LOG_SIZE + 1)];
+        loop {
+            let room = logs.len() / 2 - 1;
+            let (errors, remarks) = logs.split_at_mut(room + 1);
+            let buffers = [errors.as_mut_ptr() as usize, room, remarks.as_mut_ptr() as usize, room];
+            let mut values = [&self.values[..], &buffers].concat();
+            attempt(options.len() as u32, options.as_mut_ptr(), values.as_mut_ptr().cast());
+            let texts = [&*errors, &*remarks]
+                .map(|log| CStr::from_bytes_until_nul(log).unwrap_or_default().to_bytes());
+            let is_cut = room < LARGEST_LOG_SIZE && texts.iter().any(|text| text.len() + 1 >= room);
             values.truncate(self.values.len());
             self.results = values;
             self.log = CString::new(texts.join(&b'\n').trim_ascii()).unwrap_or_default();
-            return code;
+            logs.clear();
+            // With no memory for a longer log, the start of it must do.
+            if !is_cut || logs.try_reserve_exact(2 * (room * 16 + 1)).is_err() {
+                return;
+            }
+            logs.resize(2 * (room * 16 + 1), 0);
         }
     }
 }

@@ -1,157 +1,206 @@
 //! Kernels and globals by the names that they have in the source.
+//!
+//! The name is matched against a list first, so that the driver is asked only for a symbol that it has.
 
 use std::ffi::{CStr, CString};
-use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
-use crate::helpers::driver::diagnosis::check;
-use crate::helpers::driver::loading::registry::{self, Source};
-use crate::helpers::driver::newer_functions;
-use crate::helpers::error::{Error, Result, printable};
-use crate::helpers::image::{Contents, names};
+use super::refusal;
+use crate::helpers::driver::diagnosis::{check_with, explain};
+use crate::helpers::driver::registry::{self, Owner, Queries, Source};
+use crate::helpers::error::{Api, Error, Result, printable};
+use crate::helpers::image::names::Index;
 use crate::raw::*;
 
 /// The kernel with this symbol or C++ name.
 ///
 /// # Safety
-/// `module` is loaded.
-pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
-    let get = |symbol: &CStr| -> Result<_> {
-        let mut function = null_mut();
-        // SAFETY: the output is a live local, and the caller's contract covers the module.
-        let code = unsafe { cuModuleGetFunction(&mut function, module, symbol.as_ptr()) };
-        if code == CUDA_ERROR_NOT_FOUND {
-            return Ok(None);
-        }
-        check(code, "cuModuleGetFunction")?;
-        registry::with_notes(module, function, |notes| notes.symbol = Some(symbol.to_owned()));
-        Ok(Some(function))
-    };
-    let search = || {
-        // SAFETY: the caller's contract.
-        let (source, listed) = unsafe { (source_of(module), listed_by_driver(module)) };
-        let symbols = listed.filter(|symbols| !symbols.is_empty()).or_else(|| {
-            let kernels = &complete_contents(&source)?.kernels;
-            Some(kernels.iter().map(|kernel| kernel.name.clone()).collect())
-        });
-        by_source_name(name, symbols, "kernel", label(&source), get)
-    };
-    let found = get(name).and_then(|exact| exact.map_or_else(search, Ok));
+/// `owner` is loaded.
+pub unsafe fn function(owner: Owner, name: &CStr) -> Result<CUfunction> {
     // SAFETY: the caller's contract.
-    found.map_err(|error| unsafe { not_linked(module, name, error.code) }.unwrap_or(error))
+    unsafe {
+        let is_mangled = name.to_bytes().starts_with(b"_Z");
+        let mut symbol = if is_mangled { name.into() } else { symbol_in(kernels(owner).as_deref(), name) };
+        let mut found = owner.function(&symbol);
+        if found == Err(CUDA_ERROR_NOT_FOUND) {
+            // The list may have been that of an earlier module at this handle.
+            registry::update_owner(owner, |loaded| loaded.kernels = None);
+            let again = symbol_in(kernels(owner).as_deref(), name);
+            if again != symbol {
+                (found, symbol) = (owner.function(&again), again);
+            }
+        }
+        let call = owner.pick("cuModuleGetFunction", "cuLibraryGetKernel");
+        let function =
+            found.map_err(|code| explain(code, call, &mut || why_no_function(code, owner, name)))?;
+        registry::found(function, owner, symbol);
+        if owner.is_library {
+            registry::owner(owner).source.inspect(|source| source.accepted());
+        }
+        Ok(function)
+    }
+}
+
+/// The address and size of the variable with this symbol or C++ name.
+///
+/// # Safety
+/// `owner` is loaded.
+pub unsafe fn global(owner: Owner, name: &CStr) -> Result<(CUdeviceptr, usize)> {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let source = registry::owner(owner).source;
+        let symbol = symbol_in(source.as_ref().and_then(|source| source.globals()), name);
+        let found = owner
+            .global(&symbol)
+            .or_else(|code| if *symbol == *name { Err(code) } else { owner.global(name) });
+        let code = found.err().unwrap_or(CUDA_SUCCESS);
+        check_with(code, owner.pick("cuModuleGetGlobal", "cuLibraryGetGlobal"), || {
+            why_no_global(code, owner, name)
+        })?;
+        Ok(found.unwrap_or_default())
+    }
+}
+
+/// The one symbol that `name` stands for; else `name` itself, for the driver to judge.
+fn symbol_in(symbols: Option<&Index>, name: &CStr) -> CString {
+    let resolved = symbols.and_then(|symbols| {
+        let wanted = name.to_str().ok().filter(|wanted| symbols.position(wanted).is_none())?;
+        let [place] = symbols.matches(wanted)[..] else { return None };
+        CString::new(symbols.symbol(place)).ok()
+    });
+    resolved.unwrap_or_else(|| name.into())
+}
+
+/// The kernels, by the driver's word from CUDA 12.4 on, and before that by the image's.
+///
+/// # Safety
+/// `owner` is loaded.
+unsafe fn kernels(owner: Owner) -> Option<Arc<Index>> {
+    let loaded = registry::owner(owner);
+    // SAFETY: the caller's contract.
+    let count = match unsafe { owner.function_count() } {
+        Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) => 0,
+        count => count.ok()?,
+    };
+    if let Some((_, index)) = loaded.kernels.filter(|(counted, _)| *counted == count) {
+        return Some(index);
+    }
+    let index = Arc::new(if count == 0 {
+        Some(loaded.source?.contents()).filter(|contents| contents.complete)?.index_kernels()
+    } else {
+        // SAFETY: a loaded module's functions are alive.
+        let queries = |function| unsafe { Queries::new(function, owner.is_library) };
+        let symbol =
+            |function| queries(function).with_symbol(|symbol| symbol.to_string_lossy().into_owned()).ok();
+        // SAFETY: the caller's contract.
+        Index::new(unsafe { owner.functions() }.ok()?.into_iter().map(symbol).collect::<Option<Vec<_>>>()?)
+    });
+    registry::update_owner(owner, |loaded| loaded.kernels = Some((count, Arc::clone(&index))));
+    Some(index)
+}
+
+/// Why the driver answered a look-up of this kernel with `code`.
+///
+/// # Safety
+/// `owner` is loaded.
+pub unsafe fn why_no_function(code: CUresult, owner: Owner, name: &CStr) -> Option<Error> {
+    if !matches!(code, CUDA_ERROR_NOT_FOUND | CUDA_ERROR_INVALID_IMAGE) {
+        return refusal::of_library(code, owner);
+    }
+    let refused = refusal::of_library(code, owner);
+    // SAFETY: the caller's contract.
+    let (source, listed) = unsafe { (current_source(owner), kernels(owner)) };
+    if let Some(error) = source.as_ref().and_then(|source| not_linked(code, source, name)) {
+        return Some(error);
+    }
+    // Before CUDA 12.4 the list is the image's, and is worth no more.
+    // SAFETY: the caller's contract.
+    let is_trusted = source.is_some() || unsafe { owner.function_count() }.is_ok();
+    let symbols = listed.as_deref().filter(|_| is_trusted);
+    refused.or_else(|| {
+        (code == CUDA_ERROR_NOT_FOUND).then(|| absent(owner, source.as_deref(), symbols, "kernel", name))
+    })
+}
+
+/// As [`why_no_function`], for a variable.
+///
+/// # Safety
+/// `owner` is loaded.
+pub unsafe fn why_no_global(code: CUresult, owner: Owner, name: &CStr) -> Option<Error> {
+    if code != CUDA_ERROR_NOT_FOUND {
+        return refusal::of_library(code, owner);
+    }
+    // SAFETY: the caller's contract.
+    let source = unsafe { current_source(owner) };
+    Some(absent(
+        owner,
+        source.as_deref(),
+        source.as_ref().and_then(|source| source.globals()),
+        "global",
+        name,
+    ))
 }
 
 /// The driver loads a relocatable cubin, and refuses only the look-up of a kernel that needs linking.
-///
-/// # Safety
-/// `module` is loaded.
-unsafe fn not_linked(module: CUmodule, name: &CStr, code: CUresult) -> Option<Error> {
-    if !matches!(code, CUDA_ERROR_NOT_FOUND | CUDA_ERROR_INVALID_IMAGE) {
-        return None;
-    }
-    // SAFETY: the caller's contract.
-    let source = unsafe { source_of(module) }?;
+fn not_linked(code: CUresult, source: &Source, name: &CStr) -> Option<Error> {
     let (contents, label) = (source.contents(), &source.label);
     contents.kernel(&name.to_string_lossy(), label).ok()?;
     let unresolved = contents.check_linked(code, label).err();
     unresolved.or_else(|| contents.unlinked_error(label).filter(|error| error.code == code))
 }
 
-fn label(source: &Option<Arc<Source>>) -> &str {
-    source.as_ref().map_or("the module", |source| &source.label)
-}
-
-fn complete_contents(source: &Option<Arc<Source>>) -> Option<&Contents> {
-    Some(source.as_ref()?.contents()).filter(|contents| contents.complete)
-}
-
-/// The address and size of the variable with this symbol or C++ name.
+/// What we loaded at this handle, unless the module there shows itself to be another.
 ///
 /// # Safety
-/// `module` is loaded.
-pub unsafe fn global(module: CUmodule, name: &CStr) -> Result<(CUdeviceptr, usize)> {
-    let get = |symbol: &CStr| {
-        let (mut address, mut size) = (0, 0);
-        // SAFETY: the outputs are live locals, and the caller's contract covers the module.
-        match unsafe { cuModuleGetGlobal_v2(&mut address, &mut size, module, symbol.as_ptr()) } {
-            CUDA_ERROR_NOT_FOUND => Ok(None),
-            code => check(code, "cuModuleGetGlobal").map(|()| Some((address, size))),
-        }
-    };
-    if let Some(global) = get(name)? {
-        return Ok(global);
-    }
-    // SAFETY: the caller's contract.
-    let source = unsafe { source_of(module) };
-    let globals = complete_contents(&source).map(|contents| &contents.globals);
-    let symbols = globals.map(|globals| globals.iter().map(|global| global.name.clone()).collect());
-    by_source_name(name, symbols, "global", label(&source), get)
-}
-
-/// What we loaded at this handle, unless the module there lacks a symbol that it should have.
-///
-/// # Safety
-/// `module` is loaded.
-unsafe fn source_of(module: CUmodule) -> Option<Arc<Source>> {
-    let source = registry::source(module)?;
+/// `owner` is loaded.
+unsafe fn current_source(owner: Owner) -> Option<Arc<Source>> {
+    let source = registry::owner(owner).source?;
     let contents = source.contents();
     let c_string = |name: &String| CString::new(name.as_str()).unwrap_or_default();
-    // SAFETY: the outputs are live temporaries, and the caller's contract covers the module.
+    // SAFETY: the caller's contract.
     let code = unsafe {
-        match (contents.kernels.first(), contents.globals.first()) {
+        match (&source.witness, contents.kernels.first(), contents.globals.first()) {
+            (Some(witness), ..) => (!witness.holds(owner)).then_some(CUDA_ERROR_NOT_FOUND),
             // The driver refuses an unlinked kernel only once, and the caller must be the one to hear it.
-            _ if contents.relocatable => CUDA_SUCCESS,
-            (Some(kernel), _) => {
-                cuModuleGetFunction(&mut null_mut(), module, c_string(&kernel.name).as_ptr())
-            }
-            (_, Some(global)) => {
-                cuModuleGetGlobal_v2(&mut 0, &mut 0, module, c_string(&global.name).as_ptr())
-            }
-            (None, None) => CUDA_SUCCESS,
+            _ if contents.relocatable => None,
+            (_, Some(kernel), _) => owner.function(&c_string(&kernel.name)).err(),
+            (_, _, Some(global)) => owner.global(&c_string(&global.name)).err(),
+            _ => None,
         }
     };
-    (code != CUDA_ERROR_NOT_FOUND).then_some(source)
+    (code != Some(CUDA_ERROR_NOT_FOUND)).then_some(source)
 }
 
-/// Asks `get` for the one symbol that `name` stands for. `symbols` is `None` where they are not known.
-fn by_source_name<T>(
-    name: &CStr,
-    symbols: Option<Vec<String>>,
-    noun: &str,
-    label: &str,
-    get: impl Fn(&CStr) -> Result<Option<T>>,
-) -> Result<T> {
-    let absent = |fix: &str| {
-        let cause = format!("the driver finds no {noun} {} in {label}", printable(name.to_bytes()));
-        Error::new(CUDA_ERROR_NOT_FOUND, cause, fix)
-    };
-    let symbols = symbols.ok_or_else(|| {
-        absent("give its exact, mangled symbol; source names work in modules from cudrv_module_load")
-    })?;
-    let symbol = &symbols[names::resolve(&name.to_string_lossy(), symbols.iter(), noun, label)?];
-    get(&CString::new(symbol.as_str()).unwrap_or_default())?.ok_or_else(|| {
-        absent("it is in the file, but not visible: build without static, and link relocatable code")
-    })
-}
-
-/// The module's kernels, from a driver of 12.4 or later.
-///
-/// # Safety
-/// `module` is loaded.
-unsafe fn listed_by_driver(module: CUmodule) -> Option<Vec<String>> {
-    let (mut count, get_name) = (0, newer_functions::func_get_name()?);
-    // SAFETY: the array has `count` places, and each name lives as long as the module.
-    unsafe {
-        newer_functions::module_get_function_count()?(&mut count, module).result().ok()?;
-        let mut functions = vec![null_mut(); count as usize];
-        newer_functions::module_enumerate_functions()?(functions.as_mut_ptr(), count, module)
-            .result()
-            .ok()?;
-        let name_of = |function| {
-            let mut name = null();
-            get_name(&mut name, function).result().ok()?;
-            (!name.is_null()).then(|| CStr::from_ptr(name).to_string_lossy().into_owned())
+/// The error for a name that the driver does not find. `symbols` is `None` where they are not known.
+fn absent(owner: Owner, source: Option<&Source>, symbols: Option<&Index>, noun: &str, name: &CStr) -> Error {
+    let label = source.map_or(owner.pick("the module", "the library"), |source| &source.label);
+    let cause = format!("the driver finds no {noun} {} in {label}", printable(name.to_bytes()));
+    let Some(symbols) = symbols else {
+        const FIX: &str = "give its exact, mangled symbol, which cudrv inspect lists";
+        let with = |loader| match source {
+            Some(_) => FIX.into(),
+            None => format!("{FIX}; source names work in what {loader} has loaded"),
         };
-        functions.into_iter().map(name_of).collect()
+        return Error::new(
+            CUDA_ERROR_NOT_FOUND,
+            cause,
+            with(owner.pick("cudrv_module_load", "cudrv_library_load")),
+        )
+        .with_fix(Api::Driver, FIX)
+        .with_fix(Api::Rust, with(owner.pick("cudrv::load", "cudrv::load_library")));
+    };
+    match symbols.resolve(&name.to_string_lossy(), noun, label).map(|place| symbols.symbol(place)) {
+        Err(error) => error,
+        Ok(symbol) => {
+            let hidden =
+                "it is in the file, but not visible: build without static, and link relocatable code";
+            let error = Error::new(CUDA_ERROR_NOT_FOUND, cause, hidden);
+            let exact = format!("ask for its symbol, {}, or declare it extern \"C\"", printable(symbol));
+            if symbol.as_bytes() == name.to_bytes() {
+                error
+            } else {
+                error.with_fix(Api::Driver, exact).with_fix(Api::Rust, hidden)
+            }
+        }
     }
 }

@@ -3,55 +3,64 @@
 use std::path::Path;
 use std::ptr::null_mut;
 
-use crate::helpers::driver::Device;
-use crate::helpers::driver::diagnosis::{check, check_with, general};
-use crate::helpers::driver::loading::jit::Jit;
-use crate::helpers::driver::loading::registry::{self, Source};
-use crate::helpers::driver::process::context;
-use crate::helpers::driver::process::device;
-use crate::helpers::error::{Error, Result, printable, printable_path};
-use crate::helpers::image::{self, Image, Kind, Target};
+use super::jit::Jit;
+use super::refusal;
+use crate::helpers::driver::diagnosis::{check, check_with};
+use crate::helpers::driver::process::device::{self, Device};
+use crate::helpers::driver::process::{context, stream};
+use crate::helpers::driver::registry::witness::Witness;
+use crate::helpers::driver::registry::{self, Owner, Source};
+use crate::helpers::error::{Result, printable_path};
+use crate::helpers::image::{self, Image, Kind};
 use crate::raw::*;
-
-/// What messages call an image that has no file.
-pub const IN_MEMORY: &str = "the image in memory";
-
-/// From this size on a file is mapped, since the driver reads only its own part of a fatbin.
-const MAPPED_FROM: u64 = 1 << 20;
 
 /// Loads a file into this thread's context.
 ///
 /// # Safety
 /// Any option in `jit` that is a pointer is valid.
 pub unsafe fn load_file(path: &Path, jit: &mut Jit) -> Result<CUmodule> {
-    let (file, size) = image::open_file(path)?;
-    // SAFETY: the mapping ends with this call; like a shared library, the file must not shrink meanwhile.
-    let mapped = (size >= MAPPED_FROM).then(|| unsafe { memmap2::Mmap::map(&file) }.ok()).flatten();
-    let bytes = match &mapped {
-        Some(mapped) => &mapped[..],
-        None => &image::read_opened(path, file, size)?,
-    };
-    let image = Image::parse_file(bytes, &printable_path(path))?;
-    // SAFETY: the caller's contract.
-    unsafe { load(&image, jit) }
+    let bytes = image::read_file(path)?;
+    // SAFETY: `parse_file` refuses bytes that hold pointers, and the caller's contract covers the options.
+    unsafe { load(&Image::parse_file(&bytes, &printable_path(path))?, jit) }
 }
 
 /// Loads an image into this thread's context.
 ///
 /// # Safety
-/// As for [`load_file`].
+/// Any pointer in `image` or among the options of `jit` is valid.
 pub unsafe fn load(image: &Image, jit: &mut Jit) -> Result<CUmodule> {
+    let bytes = image.try_driver_bytes()?;
     let mut module = null_mut();
-    // SAFETY: parsing showed the image to be whole, and the caller's contract covers the options.
-    let code = unsafe { jit.load(&mut module, image.driver_bytes().as_ptr().cast()) };
-    loaded(code, module, Some(image), &jit.log().to_string_lossy())
+    let needs_variable = image.kind() == Kind::Ptx && !Witness::can_hint(device::current_sm());
+    let (marked, witness) = needs_variable.then(|| Witness::added_to(&bytes)).flatten().unzip();
+    // SAFETY: parsing showed the image to be whole, and the caller's contract covers the pointers.
+    unsafe {
+        // If this fails, the verdict and the log must be those of the program's own text.
+        if marked.is_some_and(|marked| jit.load(&mut module, marked.as_ptr().cast()) == CUDA_SUCCESS) {
+            remember(module, Some(image), witness);
+            return Ok(module);
+        }
+        let code = jit.load(&mut module, bytes.as_ptr().cast());
+        check_with(code, "cuModuleLoadDataEx", || {
+            Some(refusal::with_log(code, image, &jit.log().to_string_lossy()))
+        })?;
+        remember(module, Some(image), None);
+    }
+    Ok(module)
 }
 
-/// Finishes a `cuModuleLoadDataEx`: remembers the module, or says why there is none.
-pub fn loaded(code: CUresult, module: CUmodule, image: Option<&Image>, log: &str) -> Result<CUmodule> {
-    check_with(code, "cuModuleLoadDataEx", || why_refused(code, image?, log))?;
-    registry::loaded(module, image.map(|image| Source::new(image, device::current_sm())));
-    Ok(module)
+/// Notes a module, and what the driver will not keep of its image.
+///
+/// # Safety
+/// `module` has just been loaded from `image` into this thread's context.
+pub(super) unsafe fn remember(module: CUmodule, image: Option<&Image>, witness: Option<Witness>) {
+    let source = image.map(|image| {
+        let sm = device::current_sm();
+        // SAFETY: the caller's contract.
+        let hint = || Witness::can_hint(sm).then(|| unsafe { Witness::hint(module, image) })?;
+        Source::new(image, sm, false, witness.or_else(hint))
+    });
+    registry::loaded(Owner::module(module), stream::current_context(), source);
 }
 
 /// Unloads a module, whoever loaded it.
@@ -59,10 +68,10 @@ pub fn loaded(code: CUresult, module: CUmodule, image: Option<&Image>, log: &str
 /// # Safety
 /// `module` is loaded.
 pub unsafe fn unload(module: CUmodule) -> Result<()> {
-    let began = registry::epoch();
+    let began = registry::serial();
     // SAFETY: the caller's contract.
     check(unsafe { cuModuleUnload(module) }, "cuModuleUnload")?;
-    registry::unloaded(module, began);
+    registry::ended(Owner::module(module), began);
     Ok(())
 }
 
@@ -76,57 +85,4 @@ pub fn try_loading(file: &[u8], label: &str, device: &Device) -> Option<Result<(
         .and_then(|image| unsafe { load(&image, &mut Jit::default()).and_then(|loaded| unload(loaded)) });
     let _ = context::close(context);
     Some(outcome)
-}
-
-/// The driver decides what loads; our own reading of the image only explains its refusal.
-fn why_refused(code: CUresult, image: &Image, log: &str) -> Option<Error> {
-    let about_the_image = matches!(
-        code,
-        CUDA_ERROR_INVALID_IMAGE
-            | CUDA_ERROR_NO_BINARY_FOR_GPU
-            | CUDA_ERROR_INVALID_PTX
-            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-            | CUDA_ERROR_INVALID_SOURCE
-    );
-    let device = Device::current();
-    let target = Target {
-        sm: device.as_ref().map(|device| device.sm),
-        cuda: device::driver_version().ok(),
-        device: device.map(|device| device.to_string()),
-    };
-    let linked = || match image.contents(target.sm) {
-        Ok(contents) => contents.check_linked(code, image.label()),
-        // Of PTX that we cannot read, the JIT log says more.
-        Err(_) if image.kind() == Kind::Ptx => Ok(()),
-        Err(damage) => Err(damage),
-    };
-    let finding = about_the_image.then(|| image.check(&target).and_then(|()| linked()).err()).flatten();
-    let mut error = finding.unwrap_or_else(|| {
-        let Error { cause: meaning, fix, .. } = general(code);
-        let fix = if code == CUDA_ERROR_INVALID_PTX && !log.is_empty() {
-            "mend what the log names; ptxas gives the same errors with no GPU".into()
-        } else {
-            fix
-        };
-        Error::new(code, format!("{} did not load: {meaning}", image.label()), fix)
-    });
-    if !log.is_empty() {
-        error.cause += &format!("\nthe JIT log says:{}", with_source_lines(log, image, target.sm));
-    }
-    Some(error)
-}
-
-/// The whole log, with the PTX line under each of the first remarks that name one.
-fn with_source_lines(log: &str, image: &Image, sm: Option<u32>) -> String {
-    // Finding a line reads the PTX from its start.
-    const MOST_QUOTED: usize = 20;
-    let mut text = String::new();
-    for (index, remark) in log.lines().enumerate() {
-        text += &format!("\n  {}", printable(remark));
-        let number = remark.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse().ok());
-        if let Some(number) = number.filter(|_| index < MOST_QUOTED) {
-            text.extend(image.ptx_line(sm, number).map(|line| format!("\n    {number} | {line}")));
-        }
-    }
-    text
 }

@@ -1,13 +1,16 @@
 //! What an address points at, as far as the driver and the system can tell.
 
 use std::ffi::c_uint;
-use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::helpers::driver::process::device;
+use super::host;
+use crate::helpers::driver::process::{device, stream};
+use crate::helpers::error::{Api, Error};
 use crate::raw::*;
 
-/// Where the driver puts the heap behind a kernel's `malloc`, of which it answers no questions.
-const DEVICE_HEAPS: Range<CUdeviceptr> = 1 << 33..1 << 40;
+/// The driver takes device memory in blocks of this size, and shares one among small allocations.
+const BLOCK: u64 = 2 << 20;
+const ALLOCATION_ALIGNMENT: usize = 512;
 
 /// An allocation, from some address within it.
 pub struct Extent {
@@ -38,16 +41,34 @@ impl Unusable {
         }
     }
 
-    /// What to do about it.
-    pub fn fix(self) -> &'static str {
-        match self {
-            Self::Host => "use memory from cuMemAlloc, cuMemAllocManaged or cuMemAllocHost",
-            Self::Cut => {
-                "keep device addresses in a CUdeviceptr, never in an int, and set them with cuParamSetv"
+    /// The error with this cause, and what to do about it.
+    pub fn error(self, code: CUresult, cause: String) -> Error {
+        let (fix, runtime_fix) = match self {
+            Self::Host => (
+                "use memory from cuMemAlloc, cuMemAllocManaged or cuMemAllocHost",
+                "use memory from cudaMalloc, cudaMallocManaged or cudaMallocHost",
+            ),
+            Self::Cut => (
+                "keep device addresses in a CUdeviceptr, never in an int, and set them with cuParamSetv",
+                "keep device addresses in a pointer, never in an int",
+            ),
+            Self::Dangling => {
+                let fix = "free device memory only after its last use, and check the allocation's result";
+                (fix, fix)
             }
-            Self::Dangling => "free device memory only after its last use, and check the allocation's result",
-        }
+        };
+        Error::new(code, cause, fix).with_fix(Api::Runtime, runtime_fix)
     }
+}
+
+/// What a kernel can make of an address that the driver does not know.
+pub enum Verdict {
+    /// It may use it.
+    Lawful,
+    /// It cannot be told from a lawful one; the text says how.
+    Doubtful(&'static str),
+    /// It surely cannot use it.
+    Unusable(Unusable),
 }
 
 /// Asks for one attribute. Unlike the other pointer queries, this one does not fail on an
@@ -81,7 +102,7 @@ pub fn extent(address: CUdeviceptr) -> Option<Extent> {
 
 /// What an address that the driver does not know is instead.
 pub fn classify(address: CUdeviceptr) -> Unusable {
-    if host_can_read(address) == Some(true) {
+    if host::can_read(address as usize) == Some(true) {
         Unusable::Host
     } else if u32::try_from(address).is_ok() || i32::try_from(address as i64).is_ok() {
         Unusable::Cut
@@ -90,46 +111,66 @@ pub fn classify(address: CUdeviceptr) -> Unusable {
     }
 }
 
-/// Why a kernel in `stream` could not use an address that is not [`is_mapped`], if that is sure.
+/// Judges an address that is not [`is_mapped`], for a kernel in `stream`.
+///
+/// # Safety
+/// `stream` is alive.
 #[cold]
-pub fn unusable_in(stream: CUstream, address: CUdeviceptr) -> Option<Unusable> {
-    let one_past_the_end = is_mapped(address.wrapping_sub(1));
-    if one_past_the_end
-        || DEVICE_HEAPS.contains(&address)
-        || extent(address).is_some()
-        || is_capturing(stream)
+pub unsafe fn judge_unmapped(stream: CUstream, address: CUdeviceptr) -> Verdict {
+    // A reserved range, or a graph's own allocation, may get its memory later.
+    // SAFETY: the caller's contract.
+    if extent(address).is_some() || unsafe { stream::is_capturing(stream) } {
+        return Verdict::Lawful;
+    }
+    if is_mapped(address.wrapping_sub(1)) {
+        return Verdict::Doubtful("it was freed, or is the end of the allocation before it");
+    }
+    let Some(gpu) = device::current_handle() else { return Verdict::Lawful };
+    let has = |attribute| device::attribute(gpu, attribute) != Some(0);
+    let may_be_host = |at: CUdeviceptr| host::can_read(at as usize) != Some(false);
+    if has(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
+        && (may_be_host(address) || may_be_host(address.wrapping_sub(1)))
     {
-        return None;
+        return Verdict::Lawful;
     }
-    let reads_host_memory = device::current_handle()
-        .and_then(|device| device::attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS));
-    let may_be_host =
-        || [address, address.wrapping_sub(1)].iter().any(|&at| host_can_read(at) != Some(false));
-    (reads_host_memory? == 0 || !may_be_host()).then(|| classify(address))
-}
-
-/// A graph's own allocations get their memory only when the graph runs.
-fn is_capturing(stream: CUstream) -> bool {
-    let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
-    // SAFETY: the output is a live local; the stream is the one about to be launched in.
-    let code = unsafe { cuStreamIsCapturing(stream, &mut status) };
-    code != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE
-}
-
-/// Has the kernel copy one byte, which fails where a read of our own would crash.
-#[cfg(target_os = "linux")]
-fn host_can_read(address: CUdeviceptr) -> Option<bool> {
-    let mut byte = 0u8;
-    let to = libc::iovec { iov_base: (&raw mut byte).cast(), iov_len: 1 };
-    let from = libc::iovec { iov_base: address as *mut libc::c_void, iov_len: 1 };
-    // SAFETY: the one byte written is a live local, and the kernel checks the source.
-    match unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) } {
-        1 => Some(true),
-        _ => (std::io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT)).then_some(false),
+    // A GPU with memory of its own reserves each of its addresses in the process too.
+    let is_vacant = || !has(CU_DEVICE_ATTRIBUTE_INTEGRATED) && host::is_vacant(address as usize);
+    match classify(address) {
+        Unusable::Dangling if !is_vacant() && may_be_in_kernel_heap(address) => Verdict::Doubtful(
+            "it is in no live allocation: it was freed, unless it came from a kernel's malloc",
+        ),
+        unusable => Verdict::Unusable(unusable),
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-fn host_can_read(_: CUdeviceptr) -> Option<bool> {
-    None
+/// The driver answers no query about the heap behind a kernel's `malloc`. But that heap has whole
+/// blocks to itself, in one run, so it is not among allocations that leave it no room.
+fn may_be_in_kernel_heap(address: CUdeviceptr) -> bool {
+    /// The search takes thousands of queries, so blocks that it left in doubt are not searched again.
+    static IN_DOUBT: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
+    const MOST_STEPS: u64 = 1024;
+    let block = address - address % BLOCK;
+    let noted = &IN_DOUBT[(block / BLOCK) as usize % IN_DOUBT.len()];
+    if is_mapped(block) {
+        return false;
+    }
+    if noted.load(Relaxed) == block {
+        return true;
+    }
+    let mut heap_size = 0;
+    // SAFETY: the output is a live local.
+    let _ = unsafe { cuCtxGetLimit(&mut heap_size, CU_LIMIT_MALLOC_HEAP_SIZE) };
+    let heap_blocks = (heap_size as u64 / BLOCK).min(MOST_STEPS);
+    let distance =
+        |step: u64| (1..=heap_blocks).find(|blocks| is_mapped(block.wrapping_add(blocks.wrapping_mul(step))));
+    let has_room = match (distance(BLOCK), distance(BLOCK.wrapping_neg())) {
+        (Some(above), Some(below)) => above + below > heap_blocks,
+        _ => true,
+    };
+    let may_be =
+        has_room && !(block..block.saturating_add(BLOCK)).step_by(ALLOCATION_ALIGNMENT).any(is_mapped);
+    if may_be {
+        noted.store(block, Relaxed);
+    }
+    may_be
 }

@@ -4,8 +4,23 @@ use std::ffi::c_void;
 
 use crate::helpers::driver::diagnosis::check_with;
 use crate::helpers::driver::memory::address;
-use crate::helpers::error::{Error, Result};
+use crate::helpers::error::{Api, Error, Result};
 use crate::raw::*;
+
+/// Which sides of a copy must be device memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// The destination.
+    ToDevice,
+    /// The source.
+    ToHost,
+    /// Both.
+    OnDevice,
+    /// Neither: the driver tells by the addresses.
+    Unified,
+    /// The destination of a memset, which has no source.
+    Fill,
+}
 
 /// Host to device.
 ///
@@ -15,9 +30,7 @@ pub unsafe fn to_device(destination: CUdeviceptr, source: *const c_void, size: u
     // SAFETY: the caller's contract.
     let code = unsafe { cuMemcpyHtoD_v2(destination, source, size) };
     check_with(code, "cuMemcpyHtoD", || {
-        swapped(destination, source as CUdeviceptr, "host to device")
-            .or_else(|| device_side("destination", destination, size))
-            .or_else(|| overrun("source", source as CUdeviceptr, size))
+        why_refused(code, Direction::ToDevice, destination, source as _, size)
     })
 }
 
@@ -28,20 +41,40 @@ pub unsafe fn to_device(destination: CUdeviceptr, source: *const c_void, size: u
 pub unsafe fn to_host(destination: *mut c_void, source: CUdeviceptr, size: usize) -> Result<()> {
     // SAFETY: the caller's contract.
     let code = unsafe { cuMemcpyDtoH_v2(destination, source, size) };
-    check_with(code, "cuMemcpyDtoH", || {
-        swapped(source, destination as CUdeviceptr, "device to host")
-            .or_else(|| device_side("source", source, size))
-            .or_else(|| overrun("destination", destination as CUdeviceptr, size))
-    })
+    check_with(code, "cuMemcpyDtoH", || why_refused(code, Direction::ToHost, destination as _, source, size))
 }
 
 /// Device to device.
 pub fn on_device(destination: CUdeviceptr, source: CUdeviceptr, size: usize) -> Result<()> {
     // SAFETY: the driver checks both ranges.
     let code = unsafe { cuMemcpyDtoD_v2(destination, source, size) };
-    check_with(code, "cuMemcpyDtoD", || {
-        device_side("destination", destination, size).or_else(|| device_side("source", source, size))
-    })
+    check_with(code, "cuMemcpyDtoD", || why_refused(code, Direction::OnDevice, destination, source, size))
+}
+
+/// Which side of a refused copy was wrong, if that can be told.
+pub fn why_refused(
+    code: CUresult,
+    direction: Direction,
+    to: CUdeviceptr,
+    from: CUdeviceptr,
+    size: usize,
+) -> Option<Error> {
+    if code != CUDA_ERROR_INVALID_VALUE {
+        return None;
+    }
+    let (destination, source) =
+        (|| device_side("destination", to, size), || device_side("source", from, size));
+    match direction {
+        Direction::ToDevice => {
+            swapped(to, from, "host to device").or_else(destination).or_else(|| overrun("source", from, size))
+        }
+        Direction::ToHost => {
+            swapped(from, to, "device to host").or_else(source).or_else(|| overrun("destination", to, size))
+        }
+        Direction::OnDevice => destination().or_else(source),
+        Direction::Unified => overrun("destination", to, size).or_else(|| overrun("source", from, size)),
+        Direction::Fill => destination(),
+    }
 }
 
 fn swapped(device: CUdeviceptr, host: CUdeviceptr, direction: &str) -> Option<Error> {
@@ -70,7 +103,7 @@ fn device_side(side: &str, at: CUdeviceptr, size: usize) -> Option<Error> {
     }
     let unusable = address::classify(at);
     let cause = format!("the {side}, {at:#x}, must be device memory, but is {}", unusable.description());
-    Some(Error::new(CUDA_ERROR_INVALID_VALUE, cause, unusable.fix()))
+    Some(unusable.error(CUDA_ERROR_INVALID_VALUE, cause))
 }
 
 fn overrun(side: &str, at: CUdeviceptr, size: usize) -> Option<Error> {
@@ -84,10 +117,29 @@ fn overrun(side: &str, at: CUdeviceptr, size: usize) -> Option<Error> {
     if extent.offset > 0 {
         cause += &format!(", of which {room} lie after the address given");
     }
-    let fix = if extent.size == size_of::<CUdeviceptr>() {
-        "if that is a __device__ pointer, it needs a buffer's address, not the data: use cudrv_global_attach"
-    } else {
-        "size the copy as the count times sizeof one element; sizeof a pointer is 8, whatever it points at"
-    };
-    Some(Error::new(CUDA_ERROR_INVALID_VALUE, cause, fix))
+    if extent.size == size_of::<CUdeviceptr>() {
+        return Some(not_the_buffer(cause));
+    }
+    let fix =
+        "size the copy as the count times sizeof one element; sizeof a pointer is 8, whatever it points at";
+    let rust_fix = "size the copy in bytes, as size_of_val of the slice, and allocate as much";
+    Some(Error::new(CUDA_ERROR_INVALID_VALUE, cause, fix).with_fix(Api::Rust, rust_fix))
+}
+
+/// The error for data copied into a variable that has the size of a pointer.
+pub fn not_the_buffer(cause: String) -> Error {
+    const FIX: &str = "if that is a __device__ pointer, it needs a buffer's address, not the data:";
+    let with_cudrv =
+        format!("{FIX} cudrv_global_attach allocates the buffer, fills it and stores its address");
+    Error::new(CUDA_ERROR_INVALID_VALUE, cause, with_cudrv)
+        .with_fix(
+            Api::Driver,
+            format!("{FIX} copy the data to memory from cuMemAlloc, then copy that address here"),
+        )
+        .with_fix(
+            Api::Runtime,
+            format!(
+                "{FIX} copy the data to memory from cudaMalloc, then that address with cudaMemcpyToSymbol"
+            ),
+        )
 }

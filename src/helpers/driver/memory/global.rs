@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use crate::helpers::driver::diagnosis::check;
 use crate::helpers::driver::loading::lookup;
 use crate::helpers::driver::memory::copy;
+use crate::helpers::driver::registry::Owner;
 use crate::helpers::error::{Error, Result, counted, printable};
 use crate::raw::*;
 
@@ -13,29 +14,25 @@ const POINTER_SIZE: usize = size_of::<CUdeviceptr>();
 /// The address of a global that has at least `size` bytes.
 ///
 /// # Safety
-/// `module` is loaded.
-pub unsafe fn with_room(module: CUmodule, name: &CStr, size: usize) -> Result<CUdeviceptr> {
+/// `owner` is loaded.
+pub unsafe fn with_room(owner: Owner, name: &CStr, size: usize) -> Result<CUdeviceptr> {
     // SAFETY: the caller's contract.
-    let (address, room) = unsafe { lookup::global(module, name) }?;
+    let (address, room) = unsafe { lookup::global(owner, name) }?;
     if size <= room {
         return Ok(address);
     }
-    let fix = if room == POINTER_SIZE {
-        "if it is a pointer, it needs a buffer's address, not the data: cudrv_global_attach allocates \
-         the buffer, fills it and stores its address"
-    } else {
-        "copy no more than the variable holds, or declare it larger in the kernel's source"
-    };
-    Err(wrong_size(name, room, &format!("the copy is {size} bytes"), fix))
+    let fix = "copy no more than the variable holds, or declare it larger in the kernel's source";
+    let error = wrong_size(name, room, &format!("the copy is {size} bytes"), fix);
+    Err(if room == POINTER_SIZE { copy::not_the_buffer(error.cause) } else { error })
 }
 
 /// Copies `data` into a new allocation, and points the global at it.
 ///
 /// # Safety
-/// `module` is loaded.
-pub unsafe fn attach(module: CUmodule, name: &CStr, data: &[u8]) -> Result<CUdeviceptr> {
+/// `owner` is loaded.
+pub unsafe fn attach(owner: Owner, name: &CStr, data: &[u8]) -> Result<CUdeviceptr> {
     // SAFETY: the caller's contract.
-    let (global, size) = unsafe { lookup::global(module, name) }?;
+    let (global, size) = unsafe { lookup::global(owner, name) }?;
     if size != POINTER_SIZE {
         let fix = "write an array or a value in place, with cudrv_global_write";
         return Err(wrong_size(name, size, &format!("a pointer is {POINTER_SIZE} bytes"), fix));

@@ -3,3 +3,5 @@
 pub mod address;
 pub mod copy;
 pub mod global;
+pub mod host;
+pub mod tensor_map;

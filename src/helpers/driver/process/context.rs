@@ -5,9 +5,9 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 
 use crate::helpers::driver::diagnosis::{check, check_with};
-use crate::helpers::driver::loading::registry;
 use crate::helpers::driver::lock;
 use crate::helpers::driver::process::device;
+use crate::helpers::driver::registry;
 use crate::helpers::error::{Error, Result};
 use crate::raw::*;
 
@@ -40,7 +40,7 @@ pub fn open(ordinal: c_int) -> Result<CUcontext> {
             return Err(error);
         }
     }
-    let mut opened = lock(&OPENED);
+    let Some(mut opened) = lock(&OPENED) else { return Ok(context) };
     match opened.iter_mut().find(|entry| entry.context == context.addr()) {
         Some(entry) => entry.count += 1,
         None => opened.push(Opened { context: context.addr(), device, count: 1 }),
@@ -55,7 +55,8 @@ pub fn close(context: CUcontext) -> Result<()> {
     check(unsafe { cuCtxGetCurrent(&mut current) }, "cuCtxGetCurrent")?;
     let device = {
         let mut opened = lock(&OPENED);
-        let entry = opened.iter_mut().find(|entry| entry.context == context.addr() && entry.count > 0);
+        let mut entries = opened.iter_mut().flat_map(|opened| opened.iter_mut());
+        let entry = entries.find(|entry| entry.context == context.addr() && entry.count > 0);
         let entry = entry.ok_or_else(|| {
             Error::new(
                 CUDA_ERROR_INVALID_CONTEXT,
@@ -66,13 +67,13 @@ pub fn close(context: CUcontext) -> Result<()> {
         entry.count -= 1;
         entry.device
     };
-    let (mut flags, mut active, began) = (0, 1, registry::epoch());
+    let (mut flags, mut active, began) = (0, 1, registry::serial());
     // SAFETY: we hold a reference to this primary context, and the outputs are live locals.
     unsafe {
         check(cuDevicePrimaryCtxRelease_v2(device), "cuDevicePrimaryCtxRelease")?;
         let _ = cuDevicePrimaryCtxGetState(device, &mut flags, &mut active);
         if active == 0 {
-            registry::closed(context, began);
+            registry::context_ended(context, began);
             // Not before: while others hold it, code in this thread may rely on its being current.
             if current == context {
                 check(cuCtxSetCurrent(null_mut()), "cuCtxSetCurrent")?;

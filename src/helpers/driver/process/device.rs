@@ -4,7 +4,9 @@ use std::ffi::{CStr, c_int};
 use std::fmt;
 
 use crate::helpers::driver::diagnosis::{check, check_with};
+use crate::helpers::driver::process::stream;
 use crate::helpers::error::{Error, Result, counted, printable};
+use crate::helpers::image::Target;
 use crate::raw::*;
 
 /// A GPU.
@@ -49,6 +51,13 @@ impl fmt::Display for Device {
     }
 }
 
+/// This thread's GPU and driver, as far as they can be told.
+pub fn target() -> Target {
+    let device = Device::current();
+    let sm = device.as_ref().map(|device| device.sm);
+    Target { sm, cuda: driver_version().ok(), device: device.map(|device| device.to_string()) }
+}
+
 /// The CUDA version of the driver: 13000 for 13.0.
 pub fn driver_version() -> Result<u32> {
     let mut version = 0;
@@ -81,12 +90,18 @@ pub fn handle(ordinal: c_int) -> Result<CUdevice> {
     Ok(device)
 }
 
+/// The device of this thread's context or, with no context, the only one that there is.
 pub fn current_handle() -> Option<CUdevice> {
     let mut device = 0;
+    if stream::current_context().is_null() {
+        // SAFETY: the output is a live local.
+        return (unsafe { cuDeviceGetCount(&mut device) } == CUDA_SUCCESS && device == 1).then_some(0);
+    }
     // SAFETY: the output is a live local.
     (unsafe { cuCtxGetDevice_v1(&mut device) } == CUDA_SUCCESS).then_some(device)
 }
 
+/// An attribute of a device.
 pub fn attribute(device: CUdevice, attribute: CUdevice_attribute) -> Option<u32> {
     let mut value = 0;
     // SAFETY: the output is a live local.

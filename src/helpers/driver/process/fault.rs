@@ -1,52 +1,106 @@
-//! The kernel launched last, kept because the driver answers no questions after a fault.
+//! Which kernel a fault points to. It is noted at the launch, as the driver cannot say afterwards.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::helpers::driver::lock;
-use crate::raw::CUresult;
+use super::stream;
+use crate::helpers::driver::{lock, registry};
+use crate::helpers::error::printable;
+use crate::helpers::image::names;
+use crate::raw::{CUdeviceptr, CUfunction, CUresult, CUstream};
 
-/// Names are kept for good, as a fault may outlive its module and its thread. Later ones go unnamed.
-const MOST_NAMES: usize = 16384;
+/// The last launch in one context. Its function is 0 after a capture, as any graph may have run since.
+struct Last {
+    context: AtomicUsize,
+    function: AtomicUsize,
+    faulted: AtomicBool,
+}
 
-static TAGS: Mutex<BTreeMap<String, Tag>> = Mutex::new(BTreeMap::new());
-static LAST: AtomicUsize = AtomicUsize::new(Tag::UNNAMED.0);
-static FAULTED: AtomicBool = AtomicBool::new(false);
+/// Contexts that share a place lose each other's names, but never get them.
+static LAST: [Last; 64] = [const {
+    Last { context: AtomicUsize::new(0), function: AtomicUsize::new(0), faulted: AtomicBool::new(false) }
+}; 64];
 
-/// Stands for a kernel's name, so that noting a launch takes no lock.
+/// A hash of the function and stream noted last, so that repeating a launch costs no query.
+static REPEATED: AtomicUsize = AtomicUsize::new(0);
+
+/// A pointer argument that could be neither cleared nor refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Tag(usize);
+struct Suspect {
+    context: usize,
+    function: usize,
+    index: usize,
+    address: CUdeviceptr,
+    doubt: &'static str,
+}
 
-impl Tag {
-    const UNNAMED: Self = Self(usize::MAX);
+/// The newest come first.
+static SUSPECTS: Mutex<[Option<Suspect>; 4]> = Mutex::new([None; 4]);
 
-    /// The same tag for the same name.
-    pub fn new(name: String) -> Self {
-        let mut tags = lock(&TAGS);
-        let next = Self(tags.len());
-        if next.0 < MOST_NAMES {
-            *tags.entry(name).or_insert(next)
-        } else {
-            tags.get(&name).copied().unwrap_or(Self::UNNAMED)
-        }
-    }
+#[inline]
+fn last_in(context: usize) -> &'static Last {
+    &LAST[((context as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize]
 }
 
 /// Notes a launch that the driver accepted.
+///
+/// # Safety
+/// `stream` is alive.
 #[inline(always)]
-pub fn note(kernel: Tag) {
-    // Threads that launch one kernel then share the cache line.
-    if LAST.load(Relaxed) != kernel.0 {
-        LAST.store(kernel.0, Relaxed);
+pub unsafe fn note(function: CUfunction, stream: CUstream) {
+    let pair = function.addr() ^ stream.addr().rotate_left(29);
+    if REPEATED.load(Relaxed) != pair {
+        // SAFETY: the caller's contract.
+        unsafe { note_change(function, stream, pair) }
     }
+}
+
+/// # Safety
+/// `stream` is alive.
+#[inline(never)]
+unsafe fn note_change(function: CUfunction, stream: CUstream, pair: usize) {
+    // SAFETY: the caller's contract.
+    let (context, is_captured) = unsafe { (stream::context_of(stream).addr(), stream::is_capturing(stream)) };
+    let last = last_in(context);
+    last.function.store(if is_captured { 0 } else { function.addr() }, Relaxed);
+    last.context.store(context, Relaxed);
+    REPEATED.store(if is_captured { 0 } else { pair }, Relaxed);
+}
+
+/// Notes that a kernel went into a graph, which may run at any time.
+pub fn note_graph() {
+    last_in(stream::current_context().addr()).function.store(0, Relaxed);
+    REPEATED.store(0, Relaxed);
 }
 
 /// Notes a launch that failed. One that waits for its kernel returns that kernel's own fault.
 #[cold]
-pub fn note_failure(code: CUresult, kernel: Tag) {
-    if is_fault(code) && launches_wait() && !FAULTED.load(Relaxed) {
-        note(kernel);
+pub fn note_failure(code: CUresult, function: CUfunction) {
+    let context = stream::current_context().addr();
+    let last = last_in(context);
+    if is_fault(code) && launches_wait() && !last.faulted.load(Relaxed) {
+        last.function.store(function.addr(), Relaxed);
+        last.context.store(context, Relaxed);
+    }
+}
+
+/// Notes a doubtful pointer argument of a launch that is about to be made.
+///
+/// # Safety
+/// `stream` is alive.
+pub unsafe fn note_suspect(
+    function: CUfunction,
+    stream: CUstream,
+    index: usize,
+    address: CUdeviceptr,
+    doubt: &'static str,
+) {
+    // SAFETY: the caller's contract.
+    let context = unsafe { stream::context_of(stream) }.addr();
+    let suspect = Some(Suspect { context, function: function.addr(), index, address, doubt });
+    if let Some(mut suspects) = lock(&SUSPECTS).filter(|suspects| !suspects.contains(&suspect)) {
+        suspects.rotate_right(1);
+        suspects[0] = suspect;
     }
 }
 
@@ -56,16 +110,42 @@ pub fn is_fault(code: CUresult) -> bool {
     matches!(code.0, 226 | 700 | 702 | 710 | 714..=719 | 721)
 }
 
-/// Which kernel a fault points to.
-pub fn suspect() -> String {
-    FAULTED.store(true, Relaxed);
-    let last = Tag(LAST.load(Relaxed));
-    let name = lock(&TAGS).iter().find(|(_, tag)| **tag == last).map(|(name, _)| name.clone());
+/// What is known of the fault that this thread's context has had.
+pub fn account() -> String {
+    let context = stream::current_context().addr();
+    let last = last_in(context);
+    last.faulted.store(true, Relaxed);
+    let function = if last.context.load(Relaxed) == context { last.function.load(Relaxed) } else { 0 };
     let when = if launches_wait() { "a kernel faulted" } else { "an earlier kernel faulted, not this call" };
-    match name {
-        Some(name) => format!("{when}; the last one launched through cudrv was {name}"),
-        None => format!("{when}; only a launch through cudrv leaves its name"),
+    let mut account = match name_of(function) {
+        Some(name) => format!("{when}; the last one launched through cudrv in this context was {name}"),
+        None => format!("{when}; cudrv can name only a kernel that it launched itself, outside a graph"),
+    };
+    // A fault ends every context of the process on that GPU.
+    if LAST.iter().any(|other| ![0, context].contains(&other.context.load(Relaxed))) {
+        account += "; the fault may also be that of another context on this GPU";
     }
+    let suspects = lock(&SUSPECTS).map_or([None; 4], |suspects| *suspects);
+    for suspect in suspects.iter().flatten().filter(|suspect| suspect.context == context) {
+        let Suspect { index, address, doubt, .. } = suspect;
+        let kernel = name_of(suspect.function).unwrap_or_else(|| "an earlier launch".into());
+        account += &format!("\na suspect is argument {} of {kernel}, {address:#x}: {doubt}", index + 1);
+    }
+    account
+}
+
+fn name_of(function: usize) -> Option<String> {
+    let function = std::ptr::without_provenance_mut(function);
+    let (identity, kernel) =
+        registry::with_function(function, |it| (it.identity.clone(), it.kernel.clone()))?;
+    let symbol = Some(identity.symbol.to_string_lossy()).filter(|symbol| !symbol.is_empty())?;
+    let name = match kernel.filter(|kernel| kernel.extent == registry::Extent::Whole) {
+        Some(kernel) => kernel.signature.to_string(),
+        None => printable(names::demangle(&symbol).as_deref().unwrap_or(&symbol)),
+    };
+    // After a fault the driver cannot confirm the name, and we do not see a plain unload.
+    let is_ours = identity.owner.is_some_and(|owner| registry::owner(owner).source.is_some());
+    Some(if is_ours { name } else { format!("{name} (unless its handle has been reused)") })
 }
 
 fn launches_wait() -> bool {

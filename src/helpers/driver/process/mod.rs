@@ -5,4 +5,5 @@ pub mod device;
 pub mod fault;
 pub mod installation;
 pub mod log;
+pub mod stream;
 pub mod symbol;

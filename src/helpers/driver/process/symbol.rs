@@ -27,9 +27,15 @@ pub fn find(name: &str) -> Result<NonNull<c_void>> {
             ),
         ));
     }
-    loader::load().map_err(|why| diagnose(why.code(), name))?;
-    symbol::lookup(name).ok_or_else(|| Error {
-        cause: installation::lacks(name),
-        ..general(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)
-    })
+    symbol::lookup(name).ok_or_else(|| why_absent(name))
+}
+
+/// The error for an exact symbol that cannot be had: there is no driver, or it is too old.
+pub fn why_absent(name: &str) -> Error {
+    match loader::load() {
+        Ok(()) => {
+            Error { cause: installation::lacks(name), ..general(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) }
+        }
+        Err(why) => diagnose(why.code(), name),
+    }
 }

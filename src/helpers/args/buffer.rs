@@ -1,13 +1,19 @@
 //! Checking a parameter buffer that a program laid out itself, as `cuParamSet*` callers do.
 
 use super::check::{clashes, wanted};
-use super::{Arg, Args, Signature};
-use crate::helpers::error::{Error, Result};
-use crate::helpers::signature::{Class, Param};
-use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES};
+use super::{Kind, Signature};
+use crate::helpers::error::{Api, Error, Result};
+use crate::helpers::signature::Class;
+use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, CUresult};
 
 const LAYOUT_FIX: &str = "round each offset up to its argument's alignment, add sizeof the argument \
-                          after it, and pad nothing at the end; cudrv_params_apply does all this";
+                          after it, and pad nothing at the end";
+
+fn bad_layout(code: CUresult, cause: String) -> Error {
+    Error::new(code, cause, format!("{LAYOUT_FIX}; cudrv_params_apply does all this"))
+        .with_fix(Api::Driver, LAYOUT_FIX)
+        .with_fix(Api::Rust, "pass the arguments to cudrv::launch, which lets the driver place each one")
+}
 
 /// The call that wrote a byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +47,13 @@ impl Staged {
         self.setters[offset..end].fill(Some(setter));
     }
 
-    /// The arguments as the kernel would read them, if they fit its signature.
-    pub fn check<'a>(&'a self, signature: &'a Signature) -> Result<impl Args<'a>> {
+    /// What has been written, by offset.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Refuses a buffer that the kernel would misread.
+    pub fn check(&self, signature: &Signature) -> Result<()> {
         let total = signature.size();
         for (index, param) in signature.params.iter().enumerate() {
             let setters = self.setters.get(param.offset..).unwrap_or_default();
@@ -79,7 +90,7 @@ impl Staged {
                     return refuse("nothing was set there", LAYOUT_FIX);
                 }
                 _ if !whole && !may_have_padding => return refuse("only part of it was set", LAYOUT_FIX),
-                Some(Setter::Float) if clashes(Class::Float, param.class) => {
+                Some(Setter::Float) if clashes(Kind::Float, param) => {
                     return refuse("was set with cuParamSetf", "set it with cuParamSeti or cuParamSetv");
                 }
                 Some(Setter::Float) if param.class == Class::Float && param.size == 8 => {
@@ -96,8 +107,7 @@ impl Staged {
                 _ => {}
             }
         }
-        signature.check_size(self.size)?;
-        Ok(signature.split(&self.bytes))
+        signature.check_size(self.size)
     }
 }
 
@@ -114,27 +124,20 @@ impl Signature {
             "{self} takes {size} bytes of arguments, at offsets [{}], but was given {given}",
             offsets.join(", ")
         );
-        Err(Error::new(code, cause, LAYOUT_FIX))
-    }
-
-    /// The arguments within a parameter buffer. One that the buffer does not reach is empty.
-    pub fn split<'a>(&'a self, buffer: &'a [u8]) -> impl Args<'a> {
-        self.params.iter().map(|param: &Param| Arg {
-            bytes: buffer.get(param.offset..param.offset + param.size).unwrap_or_default(),
-            class: param.class,
-        })
+        Err(bad_layout(code, cause))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::helpers::signature::Param;
 
     /// Checks `writes` of (offset, size, setter) against `k(void*, float, struct { char; int; })`.
     fn cause(writes: &[(usize, usize, Setter)], size: usize) -> Option<String> {
         let params = [(0, 8, Class::Pointer), (8, 4, Class::Float), (12, 8, Class::Aggregate)]
             .map(|(offset, size, class)| Param { class, ..Param::sized(offset, size) });
-        let signature = Signature { name: "k".into(), params: params.into() };
+        let signature = Signature::new("k".into(), params.into());
         let mut staged = Staged { size, ..Staged::default() };
         for &(offset, size, setter) in writes {
             staged.write(offset, &vec![1; size], setter);

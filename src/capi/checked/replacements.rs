@@ -2,15 +2,15 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-use super::{export, handle};
+use super::observers::cudrv_checked_arguments;
 use crate::boundary::{bytes, output, text};
+use crate::capi::launch::launch_checked;
+use crate::capi::{export, handle};
 use crate::helpers::args::Setter;
-use crate::helpers::driver::launching::legacy;
-use crate::helpers::driver::launching::limits::Shape;
-use crate::helpers::driver::launching::raw_arguments;
-use crate::helpers::driver::loading::from_pointer;
-use crate::helpers::driver::loading::lookup;
-use crate::raw::{CUdeviceptr, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
+use crate::helpers::driver::launching::{Config, legacy};
+use crate::helpers::driver::loading::{from_pointer, lookup};
+use crate::helpers::driver::registry::Owner;
+use crate::raw::{CUDA_SUCCESS, CUdeviceptr, CUfunction, CUjit_option, CUmodule, CUresult, CUstream};
 
 /// `cuModuleLoadDataEx`. This and the other `cudrv_checked_*` functions are what `CUDRV_CHECKED`
 /// turns the driver's calls into; each has the contract of the call that it names.
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn cudrv_checked_module_load_data(
     options: *mut CUjit_option,
     values: *mut *mut c_void,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe {
         if count > 0 {
             handle(options, "options")?;
@@ -41,8 +41,8 @@ pub unsafe extern "C" fn cudrv_checked_module_get_function(
     module: CUmodule,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the header's contract.
-    unsafe { super::module::cudrv_module_get_function(module, name, function) }
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    unsafe { crate::capi::module::cudrv_module_get_function(module, name, function) }
 }
 
 /// `cuModuleGetGlobal`.
@@ -53,9 +53,9 @@ pub unsafe extern "C" fn cudrv_checked_module_get_global(
     module: CUmodule,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the header's contract; as in the driver, either output may be NULL.
+    // SAFETY: the arguments are valid for the driver's call; as in the driver, either output may be NULL.
     export(|| unsafe {
-        let found = lookup::global(handle(module, "module")?, text(name, "name")?)?;
+        let found = lookup::global(Owner::module(handle(module, "module")?), text(name, "name")?)?;
         let _ = output(address, "address").map(|address| address.write(found.0));
         let _ = output(size, "size").map(|size| size.write(found.1));
         Ok(())
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn cudrv_checked_param_seti(
     offset: c_int,
     value: c_uint,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe {
         legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Integer)
     })
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn cudrv_checked_param_setf(
     offset: c_int,
     value: f32,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe {
         legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Float)
     })
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn cudrv_checked_param_setv(
     value: *mut c_void,
     size: c_uint,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe {
         legacy::set(
             handle(function, "function")?,
@@ -110,7 +110,7 @@ pub unsafe extern "C" fn cudrv_checked_param_setv(
 /// `cuParamSetSize`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_checked_param_set_size(function: CUfunction, size: c_uint) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe { legacy::set_size(handle(function, "function")?, size) })
 }
 
@@ -122,14 +122,14 @@ pub unsafe extern "C" fn cudrv_checked_func_set_block_shape(
     y: c_int,
     z: c_int,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe { legacy::set_block(handle(function, "function")?, [x, y, z]) })
 }
 
 /// `cuFuncSetSharedSize`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_checked_func_set_shared_size(function: CUfunction, size: c_uint) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe { legacy::set_shared(handle(function, "function")?, size) })
 }
 
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn cudrv_checked_launch_grid(
     width: c_int,
     height: c_int,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, None) })
 }
 
@@ -152,13 +152,13 @@ pub unsafe extern "C" fn cudrv_checked_launch_grid_async(
     height: c_int,
     stream: CUstream,
 ) -> CUresult {
-    // SAFETY: the header's contract.
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
     export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, Some(stream)) })
 }
 
 /// `cuLaunchKernel`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_launch_kernel(
+pub unsafe extern "C-unwind" fn cudrv_checked_launch_kernel(
     function: CUfunction,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -171,7 +171,13 @@ pub unsafe extern "C" fn cudrv_checked_launch_kernel(
     params: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
-    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], shared_bytes };
-    // SAFETY: the header's contract.
-    export(|| unsafe { raw_arguments::launch(handle(function, "function")?, &shape, stream, params, extra) })
+    let config =
+        Config { stream, ..Config::new([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes) };
+    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    unsafe {
+        match cudrv_checked_arguments(function, stream, params, extra) {
+            CUDA_SUCCESS => launch_checked(function, &config, params, extra),
+            code => code,
+        }
+    }
 }

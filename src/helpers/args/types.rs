@@ -1,0 +1,100 @@
+//! What a caller says of its arguments.
+
+/// What sort of value a kernel argument is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Only its size is known, as of a struct.
+    Unknown,
+    /// An integer, `bool` or enum.
+    Integer,
+    /// A `float` or `double`.
+    Float,
+    /// A device pointer.
+    Pointer,
+    /// A `__half`.
+    Half,
+    /// An `__nv_bfloat16`.
+    BFloat16,
+    /// A `__half2`.
+    Half2,
+    /// An `__nv_bfloat162`.
+    BFloat162,
+}
+
+/// The floating-point types that C++ declares as structs, so that only their names tell them apart.
+const NAMED_KINDS: [(Kind, &str); 4] = [
+    (Kind::Half, "__half"),
+    (Kind::BFloat16, "__nv_bfloat16"),
+    (Kind::Half2, "__half2"),
+    (Kind::BFloat162, "__nv_bfloat162"),
+];
+
+impl Kind {
+    pub(crate) fn named(type_name: &str) -> Option<Self> {
+        NAMED_KINDS.iter().find(|(_, name)| *name == type_name).map(|(kind, _)| *kind)
+    }
+
+    pub(super) fn type_name(self) -> Option<&'static str> {
+        NAMED_KINDS.iter().find(|(kind, _)| *kind == self).map(|(_, name)| *name)
+    }
+}
+
+/// The size and kind of one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArgType {
+    /// In bytes.
+    pub size: usize,
+    /// What the caller says it is.
+    pub kind: Kind,
+}
+
+/// A hash of a list of argument types. A launch whose types passed once need not be checked again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fingerprint(pub u64);
+
+impl Fingerprint {
+    /// Stands for arguments that we did not see.
+    pub const NO_CHECK: Self =
+        Self(0).with(super::LARGEST_TOTAL + 3, ArgType { size: 0, kind: Kind::Unknown });
+
+    /// Adds the argument at `index`. It is a sum, so that one push need not wait for the last.
+    #[inline(always)]
+    pub const fn with(self, index: usize, arg: ArgType) -> Self {
+        let position = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let weight = (position ^ position >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let code = (arg.size as u64) << 5 | (arg.kind as u64) << 1 | 1;
+        Self(self.0.wrapping_add(code.wrapping_mul(weight)))
+    }
+
+    /// Stands for a bare array of pointers with room for `entries`.
+    #[inline(always)]
+    pub const fn of_array(entries: usize) -> Self {
+        Self(0).with(super::LARGEST_TOTAL + 1, ArgType { size: entries, kind: Kind::Unknown })
+    }
+
+    /// Stands for a parameter buffer of `size` bytes.
+    #[inline(always)]
+    pub const fn of_buffer(size: usize) -> Self {
+        Self(0).with(super::LARGEST_TOTAL + 2, ArgType { size, kind: Kind::Unknown })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_short_list_has_a_fingerprint_of_its_own() {
+        let kinds = [Kind::Unknown, Kind::Integer, Kind::Float, Kind::Pointer];
+        let types = [2, 4, 8].map(|size| kinds.map(|kind| ArgType { size, kind })).concat();
+        let mut level = vec![Fingerprint::default()];
+        let mut seen = std::collections::HashSet::from([0]);
+        for index in 0..5 {
+            level = level.iter().flat_map(|start| types.iter().map(|&arg| start.with(index, arg))).collect();
+            assert!(level.iter().all(|print| seen.insert(print.0)));
+        }
+        assert!((0..5000).all(|size| seen.insert(Fingerprint::of_array(size).0)));
+        assert!((0..5000).all(|size| seen.insert(Fingerprint::of_buffer(size).0)));
+    }
+}

@@ -1,0 +1,79 @@
+//! Why the driver refused a launch, whichever call made it.
+
+use std::ffi::c_void;
+
+use super::limits::{self, Limits};
+use super::{Config, raw_arguments, signature};
+use crate::helpers::driver::process::{device, stream};
+use crate::helpers::driver::registry::{self, Extent};
+use crate::helpers::driver::{diagnosis, loading};
+use crate::helpers::error::Error;
+use crate::raw::*;
+
+/// Explains the `code` that `call` gave for this launch.
+///
+/// # Safety
+/// `function` is NULL or alive, the stream is alive, and `array` is NULL or what the driver was given.
+#[cold]
+#[inline(never)]
+pub unsafe fn explain(
+    code: CUresult,
+    call: &str,
+    function: CUfunction,
+    config: &Config,
+    array: *mut *mut c_void,
+) -> Error {
+    // SAFETY: the caller's contract.
+    diagnosis::explain(code, call, &mut || unsafe { why_refused(code, function, config, array) })
+}
+
+/// # Safety
+/// As for [`explain`].
+unsafe fn why_refused(
+    code: CUresult,
+    function: CUfunction,
+    config: &Config,
+    array: *mut *mut c_void,
+) -> Option<Error> {
+    if function.is_null() {
+        return Some(Error::new(code, "the function to launch is NULL", "check the result of its look-up"));
+    }
+    // SAFETY: the caller's contract.
+    unsafe {
+        let (identity, queries) = signature::identify(function).ok()?;
+        if loading::refusal::is_about_the_image(code) {
+            return loading::refusal::of_library(code, identity.owner?);
+        }
+        let kernel = signature::confirmed(function).ok()?;
+        let name = &kernel.signature;
+        if code == CUDA_ERROR_INVALID_HANDLE && !identity.is_library_kernel && identity.owner.is_some() {
+            let context =
+                identity.owner.map(|owner| registry::owner(owner).context).filter(|&context| context != 0);
+            return stream::other_context(code, &format!("the function {name}"), context, config.stream);
+        }
+        let limits =
+            Limits { gpu: device::current_handle()?, queries, required_block: kernel.required_block };
+        let broken = limits::broken(code, &limits, config);
+        let broken = broken
+            .map(|error| Error { cause: format!("{name} cannot be launched: {}", error.cause), ..error });
+        let may_be_short =
+            code == CUDA_ERROR_INVALID_VALUE && kernel.extent == Extent::Whole && !array.is_null();
+        broken.or_else(|| may_be_short.then(|| raw_arguments::short_array(&kernel, array))?)
+    }
+}
+
+/// Why a kernel's limit of dynamic shared memory could not be raised to `bytes`.
+///
+/// # Safety
+/// `function` is NULL or alive.
+pub unsafe fn why_no_opt_in(code: CUresult, function: CUfunction, bytes: u32) -> Option<Error> {
+    if function.is_null() || code != CUDA_ERROR_INVALID_VALUE {
+        return None;
+    }
+    // SAFETY: the caller's contract.
+    let ((_, queries), kernel) =
+        unsafe { (signature::identify(function).ok()?, signature::confirmed(function).ok()?) };
+    let limits = Limits { gpu: device::current_handle()?, queries, required_block: None };
+    let error = limits::shared_memory(code, &limits, bytes)?;
+    Some(Error { cause: format!("{} cannot have that limit: {}", kernel.signature, error.cause), ..error })
+}

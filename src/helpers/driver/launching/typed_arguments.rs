@@ -1,0 +1,133 @@
+//! Checking arguments whose sizes and kinds the caller has given.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use super::pointers;
+use super::signature::{self, Count};
+use crate::helpers::args::{ArgType, Fingerprint, Kind, Params};
+use crate::helpers::driver::registry::{self, Extent, Kernel, Queries, accepted};
+use crate::helpers::error::Result;
+use crate::raw::*;
+
+/// Whether [`check`] would pass these types at once. It cannot fail, panic or be cancelled.
+#[inline(always)]
+pub fn has_passed(function: CUfunction, fingerprint: Fingerprint) -> bool {
+    accepted::contains(function, fingerprint) && pointers::are_known_off(false)
+}
+
+/// Refuses arguments that the kernel would misread. A repeated launch makes no driver query.
+///
+/// The array ends with NULL. If the kernel has more parameters than we know of, the driver reaches
+/// that NULL and refuses the launch.
+///
+/// # Safety
+/// `function` and `stream` are alive. `array` points at a value of each of `types`, whose hash is `fingerprint`.
+#[inline(always)]
+pub unsafe fn check(
+    function: CUfunction,
+    stream: CUstream,
+    fingerprint: Fingerprint,
+    (count, types): (usize, &dyn Fn(usize) -> ArgType),
+    array: *mut *mut c_void,
+) -> Result<()> {
+    if has_passed(function, fingerprint) {
+        return Ok(());
+    }
+    // SAFETY: the caller's contract.
+    unsafe { check_in_full(function, stream, fingerprint, (count, types), array) }
+}
+
+/// # Safety
+/// As for [`check`].
+#[inline(never)]
+unsafe fn check_in_full(
+    function: CUfunction,
+    stream: CUstream,
+    fingerprint: Fingerprint,
+    (count, types): (usize, &dyn Fn(usize) -> ArgType),
+    array: *mut *mut c_void,
+) -> Result<()> {
+    let is_new = !accepted::contains(function, fingerprint);
+    let mut test = |kernel: &Kernel| {
+        if kernel.extent != Extent::Unknown {
+            kernel.signature.check((0..count).map(types))?;
+        }
+        if !pointers::enabled(false) {
+            return Ok(());
+        }
+        let is_pointer = |&at: &usize| match types(at) {
+            ArgType { size: 8, kind: Kind::Pointer } => true,
+            ArgType { size: 8, kind: Kind::Integer | Kind::Unknown } => pointers::is_pointer(kernel, at),
+            _ => false,
+        };
+        // SAFETY: the caller's contract: each of these entries points at eight bytes.
+        let value = |at| (at, unsafe { array.add(at).read().cast::<CUdeviceptr>().read_unaligned() });
+        // SAFETY: the caller's contract.
+        unsafe { pointers::check(kernel, function, stream, (0..count).filter(is_pointer).map(value)) }
+    };
+    // SAFETY: the caller's contract.
+    unsafe { signature::judge(function, Count::AtLeast(count), &mut test) }?;
+    if is_new {
+        accepted::insert(function, fingerprint);
+    }
+    Ok(())
+}
+
+/// Checks a list, and gives it as the array that the driver takes.
+///
+/// # Safety
+/// `function` and `stream` are alive.
+#[inline(always)]
+pub unsafe fn array_of(
+    params: &mut Params,
+    function: CUfunction,
+    stream: CUstream,
+) -> Result<*mut *mut c_void> {
+    let array = params.array();
+    // SAFETY: the array and the types are the same list's, and the caller's contract covers the rest.
+    unsafe {
+        check(function, stream, params.fingerprint(), (params.count(), &|at| params.type_at(at)), array)
+    }?;
+    Ok(array)
+}
+
+/// Checks a list, and lays it out as the kernel's parameter buffer.
+///
+/// # Safety
+/// `function` is alive.
+pub unsafe fn pack(params: &mut Params, function: CUfunction) -> Result<&[u8]> {
+    // SAFETY: the caller's contract.
+    unsafe { array_of(params, function, null_mut()) }?;
+    let mut test =
+        |kernel: &Kernel| params.pack((kernel.extent != Extent::Unknown).then_some(&kernel.signature));
+    // SAFETY: the caller's contract.
+    unsafe {
+        // A short buffer gives no error, so here the count must be known.
+        let kernel = signature::judge(function, Count::All, &mut test)?;
+        if !offsets_hold(&kernel, function) {
+            test(&*signature::read(function, Count::All)?)?;
+        }
+    }
+    Ok(params.packed())
+}
+
+/// Whether the remembered offsets are right even if the handle has come to mean another kernel
+/// with the same sizes. Only those that alignment could move cost a query.
+///
+/// # Safety
+/// `function` is alive.
+unsafe fn offsets_hold(kernel: &Kernel, function: CUfunction) -> bool {
+    let (mut end, mut queries) = (0, None);
+    let ask = || {
+        let is_library_kernel = registry::with_function(function, |known| known.identity.is_library_kernel);
+        // SAFETY: the caller's contract.
+        unsafe { Queries::new(function, is_library_kernel == Some(true)) }
+    };
+    kernel.signature.params.iter().enumerate().all(|(at, param)| {
+        let most_alignment = 1 << param.size.trailing_zeros().min(6);
+        let is_forced = param.offset == end && most_alignment <= 16 && end % most_alignment == 0;
+        end = param.offset + param.size;
+        is_forced || queries.get_or_insert_with(ask).place(at) == Ok((param.offset, param.size))
+    })
+}

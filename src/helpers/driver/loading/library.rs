@@ -1,0 +1,85 @@
+//! Loading and unloading libraries, whose code serves every context.
+
+use std::path::Path;
+use std::ptr::null_mut;
+
+use super::{IN_MEMORY, from_pointer, refusal};
+use crate::helpers::driver::diagnosis::{check, check_with};
+use crate::helpers::driver::newer_functions::{library_load_data, library_unload};
+use crate::helpers::driver::process::{device, symbol};
+use crate::helpers::driver::registry::witness::Witness;
+use crate::helpers::driver::registry::{self, Owner, Source};
+use crate::helpers::error::{Error, Result, printable_path};
+use crate::helpers::image::{self, Image, Kind};
+use crate::raw::*;
+
+/// Loads a file.
+pub fn load_file(path: &Path) -> Result<Owner> {
+    let bytes = image::read_file(path)?;
+    // SAFETY: `parse_file` refuses bytes that hold pointers.
+    unsafe { load(&Image::parse_file(&bytes, &printable_path(path))?) }
+}
+
+/// Loads an image. The driver keeps a copy, and may not read it until a kernel is looked up.
+///
+/// # Safety
+/// Any pointer in `image` is valid.
+pub unsafe fn load(image: &Image) -> Result<Owner> {
+    let bytes = image.try_driver_bytes()?;
+    // A refusal may come too late for a second try, so only PTX that is sound gets the mark.
+    let can_mark = image.kind() == Kind::Ptx && image.symbols(None).is_ok();
+    let (marked, witness) = can_mark.then(|| Witness::added_to(&bytes)).flatten().unzip();
+    let (mut library, start) = (null_mut(), marked.as_deref().unwrap_or(&bytes).as_ptr().cast());
+    // SAFETY: parsing showed the image to be whole, and the caller's contract covers its pointers.
+    let load = |call: unsafe extern "system" fn(_, _, _, _, _, _, _, _) -> _| unsafe {
+        call(&raw mut library, start, null_mut(), null_mut(), 0, null_mut(), null_mut(), 0)
+    };
+    let code = library_load_data().map(load).map_err(|_| installation_error())?;
+    check_with(code, "cuLibraryLoadData", || Some(refusal::without_log(code, image)))?;
+    let library = Owner::library(library);
+    remember(library, Some(image), witness);
+    Ok(library)
+}
+
+fn installation_error() -> Error {
+    symbol::why_absent("cuLibraryLoadData")
+}
+
+/// Lets the program `load` a file itself, with its own options, unless that would hang the driver.
+pub fn observe_file(path: &Path, load: impl FnOnce() -> (CUresult, CUlibrary)) -> Result<()> {
+    let (bytes, label) = (image::read_file(path)?, printable_path(path));
+    Image::parse_file(&bytes, &label)?;
+    observe(Some(&bytes), &label, load())
+}
+
+/// As [`observe_file`], for an image in memory whose size, if known, is only our guess.
+pub fn observe_data(bytes: Option<&[u8]>, load: impl FnOnce() -> (CUresult, CUlibrary)) -> Result<()> {
+    observe(bytes, IN_MEMORY, load())
+}
+
+fn observe(bytes: Option<&[u8]>, label: &str, (code, library): (CUresult, CUlibrary)) -> Result<()> {
+    check_with(code, "", || from_pointer::why_refused(code, bytes?, label))?;
+    remember(Owner::library(library), bytes.and_then(|bytes| Image::parse(bytes, label).ok()).as_ref(), None);
+    Ok(())
+}
+
+/// Notes a library that has just been loaded from `image`.
+fn remember(library: Owner, image: Option<&Image>, witness: Option<Witness>) {
+    let source = image.map(|image| Source::new(image, device::current_sm(), true, witness));
+    registry::loaded(library, null_mut(), source);
+}
+
+/// Unloads a library, whoever loaded it.
+///
+/// # Safety
+/// `library` is loaded.
+pub unsafe fn unload(library: Owner) -> Result<()> {
+    let began = registry::serial();
+    // SAFETY: the caller's contract.
+    let code = library_unload()
+        .map(|unload| unsafe { unload(library.handle()) })
+        .map_err(|_| installation_error())?;
+    check(code, "cuLibraryUnload")?;
+    registry::ended(library, began);
+    Ok(())
+}

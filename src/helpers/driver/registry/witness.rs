@@ -1,0 +1,84 @@
+//! A mark on a module that we loaded, by which we can tell it from a later one at the same handle.
+//!
+//! Only PTX gives the types of an `extern "C"` kernel, and the driver cannot confirm them. So a
+//! launch is refused on those types only while the mark is there.
+
+use std::ffi::CString;
+use std::hash::{DefaultHasher, Hasher};
+
+use super::{Owner, Queries};
+use crate::helpers::image::{Image, Kind};
+use crate::raw::*;
+
+/// A hint that only cluster launches read. Its default spreads blocks too, so it changes nothing.
+const HINT: CUfunction_attribute = CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE;
+const SPREAD: u32 = CU_CLUSTER_SCHEDULING_POLICY_SPREAD.0;
+const FIRST_SM_WITH_HINT: u32 = 90;
+
+/// The mark.
+pub enum Witness {
+    /// A one-byte variable that we added to the PTX.
+    Variable(CString),
+    /// The hint, set on this function of the module.
+    Hint(usize),
+}
+
+impl Witness {
+    /// Whether a module on this GPU can have the hint, which costs less than the variable.
+    pub fn can_hint(sm: Option<u32>) -> bool {
+        sm >= Some(FIRST_SM_WITH_HINT)
+            && crate::helpers::driver::newer_functions::module_enumerate_functions().is_ok()
+    }
+
+    /// Sets the hint on a new module, if its image has PTX.
+    ///
+    /// # Safety
+    /// `module` was just loaded from `image`, on a GPU that [`Self::can_hint`].
+    pub unsafe fn hint(module: CUmodule, image: &Image) -> Option<Self> {
+        image.codes().iter().find(|code| code.kind == Kind::Ptx)?;
+        // SAFETY: the module is loaded, so its functions are alive.
+        unsafe {
+            let function = *Owner::module(module).functions().ok()?.first()?;
+            cuFuncSetAttribute(function, HINT, SPREAD as i32).result().ok()?;
+            Some(Self::Hint(function.addr()))
+        }
+    }
+
+    /// A copy of `ptx`, which ends in a NUL, with the variable added. The name is a hash of the
+    /// text, so the driver's cache still serves the next run. None if no kernel would need it.
+    pub fn added_to(ptx: &[u8]) -> Option<(Vec<u8>, Self)> {
+        const ENTRY: &[u8] = b".entry";
+        let text = ptx.split(|&byte| byte == 0).next()?;
+        let after_entry = |at: usize| Some(text[at..].strip_prefix(ENTRY)?.trim_ascii_start());
+        (0..text.len()).filter_map(after_entry).find(|name| !name.starts_with(b"_Z"))?;
+        let mut hash = DefaultHasher::new();
+        hash.write(text);
+        let name = format!("__cudrv_{:016x}", hash.finish());
+        let declaration = format!("\n.visible .global .u8 {name};\n\0");
+        let mut marked = Vec::new();
+        marked.try_reserve_exact(text.len() + declaration.len()).ok()?;
+        marked.extend_from_slice(text);
+        marked.extend_from_slice(declaration.as_bytes());
+        Some((marked, Self::Variable(CString::new(name).ok()?)))
+    }
+
+    /// Whether `owner` still has the mark.
+    ///
+    /// # Safety
+    /// `owner` is loaded.
+    pub unsafe fn holds(&self, owner: Owner) -> bool {
+        // SAFETY: the caller's contract; the function is used only if the owner lists it.
+        unsafe {
+            match self {
+                Self::Variable(name) => owner.global(name).is_ok(),
+                Self::Hint(marked) => {
+                    let function =
+                        owner.functions().unwrap_or_default().into_iter().find(|it| it.addr() == *marked);
+                    function.is_some_and(|function| {
+                        Queries::new(function, false).attribute(HINT, 0) == Ok(SPREAD)
+                    })
+                }
+            }
+        }
+    }
+}

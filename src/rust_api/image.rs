@@ -1,0 +1,158 @@
+//! PTX, cubins and fatbins, read with no driver.
+
+use super::{Error, Kind, Result};
+use crate::helpers::image::{self, Contents, Target};
+use crate::helpers::signature::{self, Class};
+
+const LABEL: &str = "the image";
+
+/// The kernels and globals of PTX, a cubin or a fatbin. It needs no driver, so a build script can use it.
+///
+/// ```
+/// use cudrv_sys::cudrv::Image;
+///
+/// let ptx = b".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry k(.param .f32 x) { ret; }";
+/// let image = Image::parse(ptx)?;
+/// assert_eq!(image.kernel("k")?.params().map(|param| param.size()).collect::<Vec<_>>(), [4]);
+/// assert!(image.runs_on(90, None).is_ok() && image.runs_on(70, None).is_err());
+/// # Ok::<(), cudrv_sys::cudrv::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Image {
+    bytes: Vec<u8>,
+    contents: Contents,
+}
+
+impl Image {
+    /// Reads an image. Of a fatbin it reads every entry; of PTX, the declarations and not the instructions.
+    ///
+    /// # Errors
+    ///
+    /// For bytes that are truncated, damaged or no image.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            let parsed = image::Image::parse_file(bytes, LABEL)?;
+            parsed.check(&Target::default())?;
+            Ok(Self { contents: parsed.contents(None)?, bytes: image::copy_bytes(bytes, LABEL)? })
+        };
+        read().map_err(Error::new)
+    }
+
+    /// Its kernels, in order of symbol.
+    pub fn kernels(&self) -> impl ExactSizeIterator<Item = Kernel<'_>> {
+        self.contents.kernels.iter().map(Kernel)
+    }
+
+    /// The kernel with this symbol or C++ name.
+    ///
+    /// # Errors
+    ///
+    /// For a name that is absent or ambiguous, with the candidates.
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>> {
+        self.contents.kernel(name, LABEL).map(Kernel).map_err(Error::new)
+    }
+
+    /// Its `__device__`, `__constant__` and `__managed__` variables, in order of symbol.
+    pub fn globals(&self) -> impl ExactSizeIterator<Item = Global<'_>> {
+        self.contents.globals.iter().map(Global)
+    }
+
+    /// False if a part that cudrv does not read, such as LTO IR, may hold more kernels and globals.
+    pub fn is_complete(&self) -> bool {
+        self.contents.complete
+    }
+
+    /// Whether it loads on a GPU of this compute capability (90 for `sm_90`) and, if one is given,
+    /// a driver of that CUDA version (13000 for 13.0).
+    ///
+    /// # Errors
+    ///
+    /// With the reason why not: other GPUs, a newer toolkit, or a symbol that needs linking.
+    pub fn runs_on(&self, sm: u32, cuda_version: Option<u32>) -> Result<()> {
+        let check = || {
+            let parsed = image::Image::parse_file(&self.bytes, LABEL)?;
+            parsed.check(&Target { sm: Some(sm), cuda: cuda_version, device: None })?;
+            parsed.check_linked(&parsed.symbols(Some(sm))?, Some(sm))
+        };
+        check().map_err(Error::new)
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.contents.fmt(formatter)
+    }
+}
+
+/// A kernel of an [`Image`].
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel<'a>(&'a image::Kernel);
+
+impl<'a> Kernel<'a> {
+    /// Its symbol, as the driver wants it.
+    pub fn symbol(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// Its C++ declaration, or its symbol where that is not mangled.
+    pub fn name(self) -> &'a str {
+        &self.0.demangled
+    }
+
+    /// Its parameters, in order.
+    pub fn params(self) -> impl ExactSizeIterator<Item = Param<'a>> {
+        self.0.params.iter().map(Param)
+    }
+}
+
+/// A parameter of a [`Kernel`].
+#[derive(Clone, Copy, Debug)]
+pub struct Param<'a>(&'a signature::Param);
+
+impl<'a> Param<'a> {
+    /// Where it starts in the parameter buffer. For an over-aligned struct this depends on the GPU.
+    pub fn offset(self) -> usize {
+        self.0.offset
+    }
+
+    /// Its size in bytes.
+    pub fn size(self) -> usize {
+        self.0.size
+    }
+
+    /// What it is. PTX alone does not tell a pointer from a 64-bit integer, so that is `Unknown`.
+    pub fn kind(self) -> Kind {
+        match self.0.class {
+            Class::Integer => Kind::Integer,
+            Class::Float => Kind::Float,
+            Class::Pointer => Kind::Pointer,
+            _ => self.type_name().and_then(Kind::named).unwrap_or(Kind::Unknown),
+        }
+    }
+
+    /// Its type as the source or the PTX spells it, where either is known.
+    pub fn type_name(self) -> Option<&'a str> {
+        self.0.type_name.as_deref()
+    }
+}
+
+/// A variable of an [`Image`].
+#[derive(Clone, Copy, Debug)]
+pub struct Global<'a>(&'a image::Global);
+
+impl<'a> Global<'a> {
+    /// Its symbol, as the driver wants it.
+    pub fn symbol(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// Its C++ name, or its symbol where that is not mangled.
+    pub fn name(self) -> &'a str {
+        &self.0.demangled
+    }
+
+    /// Its size in bytes.
+    pub fn size(self) -> usize {
+        self.0.size
+    }
+}
