@@ -144,8 +144,9 @@ static void reused_handles(const char *name, int load_through_us, int unload_thr
         CUDRV_CHECK(cuModuleGetFunction(&seen[i], reloaded, "k"));
         for (size_t earlier = 0; earlier < i; earlier++)
             reuses += seen[earlier] == seen[i];
-        /* Types are known only from PTX that we loaded. */
-        if (load_through_us || twins[before].size != twins[twin].size)
+        /* Types are known only from PTX that we loaded. And after plain calls alone, arguments that
+         * passed for an earlier kernel at this handle pass again. */
+        if (load_through_us || (twins[before].size != twins[twin].size && (unload_through_us || !reuses)))
             wrong += launch_as(before, seen[i]) != CUDA_ERROR_INVALID_VALUE ||
                      !strstr(cudrv_last_error_cause(), "k(");
         wrong += launch_as(twin, seen[i]) != CUDA_SUCCESS;
@@ -183,11 +184,13 @@ int main(void)
     racing_threads();
     set_up(NULL);
     cycles("loads and unloads leave memory flat", cudrv_module_unload, 64 << 10);
+    reused_handles("a reused handle, after a plain load", 0, 1);
     reused_handles("a reused handle, with plain calls alone", 0, 0);
     reused_handles("a reused handle, through cudrv", 1, 1);
     reused_handles("a reused handle, after a plain unload", 1, 0);
     outlived_binding();
-    /* We do not hear of these unloads, so a few hundred bytes stay for each of the last 4096. */
-    cycles("plain unloads leave memory bounded", cuModuleUnload, 8 << 20);
+    /* We do not hear of these unloads, so a module's facts stay until its handle is used again. The
+     * allowance is less than half of what they would take if each cycle left its own. */
+    cycles("plain unloads leave memory bounded", cuModuleUnload, in_setting("mock") ? 64 << 10 : 2 << 20);
     return tear_down();
 }
