@@ -1,5 +1,5 @@
 # Stands in for the SDK's common.mk: builds a program from the variables that its Makefile sets.
-# Link or copy it to where that Makefile looks for it; docs/porting.md lists the variables.
+# Link or copy it to where that Makefile looks for it; docs/port.md lists the variables.
 #
 # Its own flags are kept apart from CXXFLAGS, NVCCFLAGS and the like, so that a Makefile may add to
 # those after the include, and the command line may replace them.
@@ -7,7 +7,7 @@
 cudrv_prefix := $(dir $(realpath $(lastword $(MAKEFILE_LIST))))../..
 cudrv_ask = $(shell PKG_CONFIG_PATH="$(cudrv_prefix)/lib/pkgconfig:$$PKG_CONFIG_PATH" pkg-config $1 cudrv-cutil)
 ifndef CUDRV_CFLAGS
-CUDRV_CFLAGS := $(or $(call cudrv_ask,--cflags),$(error add cudrv's lib/pkgconfig folder to PKG_CONFIG_PATH))
+CUDRV_CFLAGS := $(or $(call cudrv_ask,--cflags),$(error add cudrv's lib/pkgconfig directory to PKG_CONFIG_PATH))
 CUDRV_LIBS := $(call cudrv_ask,--libs)
 cudrv_installed_with := $(call cudrv_ask,--variable=cuda_root)
 endif
@@ -57,13 +57,26 @@ cudrv_current = $(foreach flag,$(filter $(addsuffix =%,$(cudrv_arch_options)),$(
     $(if $(call cudrv_is_current,$(flag)),$(flag)))
 CUDRV_ARCH ?= $(or $(strip $(cudrv_current)),-arch=native)
 
+# Lock-step warps need a hook inside nvcc, which `cudrv port` has. It sees only the new architectures, so it
+# is told if the Makefile names none, or one before Volta.
+cudrv_comma := ,
+cudrv_named = $(filter compute_% sm_%,$(subst \, ,$(subst ", ,$(subst =, ,$(subst $(cudrv_comma), ,$(cudrv_nvcc_flags))))))
+cudrv_before_volta := $(addprefix %_,10 11 12 13 20 21 30 32 35 37 50 52 53 60 61 62)
+CUDRV_LOCKSTEP ?= $(if $(or $(filter $(cudrv_before_volta),$(cudrv_named)),$(if $(strip $(cudrv_current)),,none)),1)
+cudrv_command := $(or $(wildcard $(cudrv_prefix)/bin/cudrv),$(wildcard $(call cudrv_ask,--variable=prefix)/bin/cudrv), \
+    $(shell command -v cudrv))
+cudrv_switches = $(if $(call cudrv_on,CUDRV_LOCKSTEP),--lockstep) $(if $(filter 0,$(CUDRV_LOCKSTEP)),--no-lockstep) \
+    $(if $(call cudrv_on,CUDRV_ASSUME_VOLATILE),--assume-volatile)
+cudrv_port = $(if $(cudrv_command),$(cudrv_command) port --quiet $(strip $(cudrv_switches)) --, \
+    $(warning the cudrv command is not on PATH, so $< is built without lock-step warps))
+
 # The SDK's GUI classes are not replaced, so a program that wants them gets the SDK's own.
 cudrv_gui := $(wildcard $(if $(call cudrv_on,USERENDERCHECKGL),$(COMMONDIR)/src/rendercheck_gl.cpp) \
     $(if $(call cudrv_on,USEPARAMGL),$(COMMONDIR)/src/param.cpp $(COMMONDIR)/src/paramgl.cpp))
 
 # The last two keep g++ from optimising away the end of a function that forgot its `return`.
 cudrv_lenient := -fno-strict-aliasing -fsanitize=unreachable -fsanitize-undefined-trap-on-error
-cudrv_flags = $(CUDRV_CFLAGS) $(INCLUDES) $(addprefix -I,$(wildcard $(COMMONDIR)/inc $(SHAREDDIR)/inc)) \
+cudrv_flags = $(CUDRV_CFLAGS) -I. $(INCLUDES) $(addprefix -I,$(wildcard $(COMMONDIR)/inc $(SHAREDDIR)/inc)) \
     $(if $(filter %stopwatch.cpp,$(CCFILES)),,-DCUDRV_NO_SDK_STOPWATCH) \
     $(if $(call cudrv_on,dbg),-g -D_DEBUG,-O2) $(COMMONFLAGS)
 cudrv_host_flags = $(addprefix -isystem ,$(filter-out /usr/include,$(call cudrv_in_toolkit,include))) \
@@ -76,19 +89,19 @@ cudrv_device_flags = $(addprefix -Xcompiler ,$(cudrv_lenient)) $(cudrv_flags) \
 # The languages as they were: C++17 dropped `register` and throw(...), and GCC 10 stopped merging globals.
 cudrv_compile_c = $(CC) -std=gnu99 -fcommon $(cudrv_host_flags) $(CFLAGS) -c
 cudrv_compile_cpp = $(CXX) -std=gnu++14 -fpermissive -Wno-narrowing $(cudrv_host_flags) $(CXXFLAGS) -c
-cudrv_compile_cu = $(NVCC) $(CUDRV_ARCH) $(cudrv_device_flags) -c
+cudrv_compile_cu = $(cudrv_port) $(NVCC) $(CUDRV_ARCH) $(cudrv_device_flags) -c
 # The driver loads these two, and binds their textures by name.
-cudrv_compile_ptx = $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -ptx
-cudrv_compile_cubin = $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -cubin
+cudrv_compile_ptx = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -ptx
+cudrv_compile_cubin = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -cubin
 
 cudrv_if = $(if $(call cudrv_on,$1),$2)
-cudrv_library_folders = $(call cudrv_in_toolkit,lib64 lib)
-cudrv_libs = $(addprefix -L,$(cudrv_library_folders) $(wildcard $(LIBDIR))) \
-    $(addprefix -Xlinker -rpath=,$(cudrv_library_folders)) $(LIB) \
+cudrv_library_dirs = $(call cudrv_in_toolkit,lib64 lib)
+cudrv_libs = $(addprefix -L,$(cudrv_library_dirs) $(wildcard $(LIBDIR))) \
+    $(addprefix -Xlinker -rpath=,$(cudrv_library_dirs)) $(LIB) \
     $(call cudrv_if,USECUFFT,-lcufft) $(call cudrv_if,USECUBLAS,-lcublas) $(call cudrv_if,USECURAND,-lcurand) \
     $(call cudrv_if,USECUSPARSE,-lcusparse) $(call cudrv_if,USECUDPP,-lcudpp) \
     $(call cudrv_if,USEGLLIB,-lGLEW -lGLU -lGL -lX11) $(call cudrv_if,USEGLUT,-lglut) \
-    $(if $(cudrv_library_folders),-lcudart_static) \
+    $(if $(cudrv_library_dirs),-lcudart_static) \
     $(filter-out $(call cudrv_if,USECUDADYNLIB,-lcuda),$(CUDRV_LIBS))
 
 .PHONY: all clean tidy clobber

@@ -145,7 +145,11 @@ fn hard_coded_in_script(words: &[String], settings: &Settings) -> Vec<Entry> {
 fn environment(settings: &Settings) -> Vec<(&'static str, String)> {
     let root = &settings.root;
     let mut variables = vec![("PATH", format!("{root}/bin:{}", text(stand_in::real_search_path())))];
-    variables.extend(toolkit_paths::ROOT_VARIABLES.map(|name| (name, root.clone())));
+    // CMake warns of a variable such as CUDA_ROOT, so those are only replaced.
+    let is_wanted =
+        |name: &&str| !["CUDA_ROOT", "CUDAToolkit_ROOT"].contains(name) || variable(name).is_some();
+    variables
+        .extend(toolkit_paths::ROOT_VARIABLES.into_iter().filter(is_wanted).map(|name| (name, root.clone())));
     for name in toolkit_paths::NVCC_VARIABLES {
         let value = variable(name).unwrap_or_default();
         let options = value.split_once("nvcc ").map_or(String::new(), |(_, options)| format!(" {options}"));

@@ -17,6 +17,8 @@ pub const VARIABLE: &str = "CUDRV_PORT_JOURNAL";
 pub enum Topic {
     RanNvcc,
     RanHostCompiler,
+    /// One of those two failed.
+    Failed,
     Architecture,
     Removed,
     Redirected,
@@ -121,7 +123,7 @@ pub fn advice(entries: &[Entry], has_failed: bool, stand_in: &str) -> String {
             topics.get(&Topic::Edit).into_iter().flatten().map(|edit| format!("cudrv port: {edit}\n")),
         );
     }
-    let missed_nvcc = has_failed && !has(Topic::RanNvcc) && !has(Topic::Edit);
+    let missed_nvcc = has_failed && !has(Topic::RanNvcc) && !has(Topic::Failed);
     let cause = match topics.get(&Topic::HardCoded) {
         Some(places) if has_failed || has(Topic::Bypassed) => {
             format!("the build hard-codes {}", listed(places))

@@ -187,14 +187,38 @@ impl CommandLine {
         self.sources().iter().any(|(_, language)| *language == wanted)
     }
 
-    /// The sources, for a message.
+    /// The sources, without their directories.
+    pub fn source_names(&self) -> Vec<String> {
+        self.sources().iter().filter_map(|(file, _)| file.rsplit('/').next()).map(str::to_owned).collect()
+    }
+
+    /// The sources or else the output, for a message.
     pub fn subject(&self) -> String {
-        let names: Vec<_> = self.sources().iter().filter_map(|(file, _)| file.rsplit('/').next()).collect();
-        if names.is_empty() {
-            self.values("-o").last().unwrap_or("a.out").to_owned()
-        } else {
-            names.join(" ")
+        match self.has_sources() {
+            true => self.source_names().join(" "),
+            false => self
+                .values("-o")
+                .last()
+                .and_then(|file| file.rsplit('/').next())
+                .unwrap_or("a.out")
+                .to_owned(),
         }
+    }
+
+    /// The files that `nvcc -ptx` writes.
+    pub fn ptx_outputs(&self) -> Vec<String> {
+        let directory = self.values("-odir").last().unwrap_or(".");
+        let beside =
+            |name: &String| format!("{directory}/{}.ptx", name.rsplit_once('.').map_or(&name[..], |it| it.0));
+        match self.values("-o").last() {
+            _ if !self.has("-ptx") || self.has("-dryrun") => Vec::new(),
+            Some(file) => (!file.starts_with("/dev/")).then(|| file.to_owned()).into_iter().collect(),
+            None => self.source_names().iter().map(beside).collect(),
+        }
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        self.has("-dc") || self.has("-device-c") || self.values("-rdc").last() == Some("true")
     }
 
     pub fn links(&self) -> bool {
@@ -221,7 +245,7 @@ impl CommandLine {
 
     /// Whether this is one of configure's or CMake's experiments, which are allowed to fail.
     pub fn is_a_probe(&self, directory: &str) -> bool {
-        let marks = ["conftest", "CMakeTmp", "CMakeScratch", "CompilerId"];
+        let marks = ["conftest", "CMakeTmp", "CMakeScratch", "CompilerId", "__cmake_determine"];
         self.values("").chain([directory]).any(|path| marks.iter().any(|mark| path.contains(mark)))
     }
 }

@@ -1,6 +1,7 @@
 //! Turns an old command line into one for today's compilers. Nothing here has a side effect.
 
 pub mod architectures;
+pub mod cmake;
 pub mod command_line;
 mod libraries;
 pub mod makefile;

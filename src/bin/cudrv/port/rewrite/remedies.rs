@@ -11,6 +11,8 @@ pub enum Remedy {
     HostFlag(&'static str),
     /// Linkers once took libraries in any order.
     RepeatLibraries,
+    /// The SDK's libraries have classes, such as the GUI's, that ours do not.
+    SdkLibrariesFirst,
 }
 
 impl Remedy {
@@ -24,6 +26,11 @@ impl Remedy {
             }
             Self::Define(name) => line.prepend([Argument::joined("-D", name)]),
             Self::HostFlag(flag) => line.arguments.extend(line.for_host_compiler(&[flag])),
+            Self::SdkLibrariesFirst => {
+                let ours =
+                    line.arguments.iter().position(|it| it.name == "-L" && it.value.ends_with("/first"));
+                line.arguments[ours.unwrap_or(0)..].rotate_left(ours.map_or(0, |_| 1));
+            }
             Self::RepeatLibraries => {
                 let is_library =
                     |it: &&Argument| it.name == "-l" || it.name.is_empty() && it.value.ends_with(".a");
@@ -40,6 +47,7 @@ impl Remedy {
             Self::Define(name) => format!("-D{name}"),
             Self::HostFlag(flag) => (*flag).to_owned(),
             Self::RepeatLibraries => "libraries last".to_owned(),
+            Self::SdkLibrariesFirst => "with the SDK's own libraries".to_owned(),
         }
     }
 }
@@ -159,8 +167,15 @@ pub fn recognise(errors: &str, line: &CommandLine) -> Vec<Remedy> {
         );
         add(!is_cpp && was_a_warning, Remedy::HostFlag("-fpermissive"));
     }
-    add(errors.contains("when making a PIE object"), Remedy::HostFlag("-no-pie"));
-    add(errors.contains("undefined reference") && line.tool != Tool::Nvcc, Remedy::RepeatLibraries);
+    let needs_no_pie = errors.contains("when making a PIE object");
+    add(needs_no_pie, Remedy::HostFlag("-no-pie"));
+    if !needs_no_pie && errors.contains("undefined reference") {
+        add(line.tool != Tool::Nvcc, Remedy::RepeatLibraries);
+        add(
+            line.values("-l").any(|name| name.starts_with("cutil") || name.starts_with("shrutil")),
+            Remedy::SdkLibrariesFirst,
+        );
+    }
     remedies
 }
 

@@ -6,19 +6,22 @@ use std::iter::once_with;
 use std::os::unix::ffi::OsStrExt;
 use std::process::Stdio;
 
-use super::{Disk, VERBOSE, exec, lockstep};
+use super::lockstep::{self, Request};
+use super::{Disk, VERBOSE, exec};
 use crate::port::journal::{self, Entry, Topic};
-use crate::port::process::{self, os_text, print_error, quoted, shell_status, text, variable};
+use crate::port::process::{self, print_error, quoted, shell_status, text, variable};
 use crate::port::rewrite::command_line::{CommandLine, Tool};
 use crate::port::rewrite::remedies::{self, Remedy};
-use crate::port::rewrite::{Additions, Rewritten, rewrite};
+use crate::port::rewrite::{Additions, Rewritten, cmake, rewrite};
 use crate::port::settings::{Lockstep, Settings};
 use crate::port::{edits, stand_in};
 
 pub fn run(tool: Tool, real: &str, arguments: &[String], settings: &Settings) -> u8 {
     let line = CommandLine::parse(tool, arguments, &Disk);
     let is_run_by_nvcc = line.tool != Tool::Nvcc && variable("_NVVM_BRANCH_").is_some();
-    if is_run_by_nvcc && variable(lockstep::MODE).is_none() && arguments.iter().any(|it| it == "-D__CUDACC__")
+    if is_run_by_nvcc
+        && variable(lockstep::VARIABLE).is_none()
+        && arguments.iter().any(|it| it == "-D__CUDACC__")
     {
         journal::record(&[(Topic::Bypassed, String::new())]);
     }
@@ -28,17 +31,15 @@ pub fn run(tool: Tool, real: &str, arguments: &[String], settings: &Settings) ->
 
     let is_a_probe = line.is_a_probe(&text(std::env::current_dir().unwrap_or_default()));
     let compile = Compile { line: &line, real, settings, is_a_probe };
-    let Attempt { status, mut errors, mut changes } = compile.best_attempt();
-    if line.values("").any(|file| file.ends_with("CMakeCUDACompilerId.cu")) {
-        errors = with_old_default_architecture(&errors, &line);
-    }
-    print_error(&errors);
+    let Attempt { status, errors, mut changes } = compile.best_attempt();
+    print_error(&cmake::adjust_probe_output(&errors, &line, settings).unwrap_or(errors.clone()));
     if !is_a_probe {
         changes.push((
             if line.tool == Tool::Nvcc { Topic::RanNvcc } else { Topic::RanHostCompiler },
             String::new(),
         ));
         if status != 0 {
+            changes.push((Topic::Failed, String::new()));
             changes.extend(
                 edits::advice(&remedies::plain_text(&errors)).into_iter().map(|edit| (Topic::Edit, edit)),
             );
@@ -46,17 +47,6 @@ pub fn run(tool: Tool, real: &str, arguments: &[String], settings: &Settings) ->
         journal::record(&changes);
     }
     status
-}
-
-/// CMake reads nvcc's default architecture from this output, and names it in every later command.
-/// Giving it CUDA 12's default keeps a project that names none recognisable as such.
-fn with_old_default_architecture(output: &str, line: &CommandLine) -> String {
-    match output.split_once("-arch compute_").filter(|_| !line.has("-arch") && !line.has("-gencode")) {
-        Some((before, after)) => {
-            format!("{before}-arch compute_52{}", after.trim_start_matches(char::is_alphanumeric))
-        }
-        None => output.to_owned(),
-    }
 }
 
 struct Compile<'a> {
@@ -124,31 +114,45 @@ impl Compile<'_> {
             changes.push((Topic::Retried, format!("{} ({})", line.subject(), differences.join(" "))));
         }
 
-        let mut words = line.words();
-        // The compiler sees our pipe, and not the terminal.
-        let has_colours =
-            std::io::stderr().is_terminal() && variable("TERM").is_some_and(|name| name != "dumb");
-        if has_colours && line.tool != Tool::Nvcc {
-            words.insert(0, "-fdiagnostics-color=always".to_owned());
-        }
-        if variable(VERBOSE).is_some() && !self.is_a_probe {
-            let shown: Vec<_> = words.iter().map(|word| quoted(word)).collect();
-            print_error(&format!("cudrv port: {} {}\n", quoted(self.real), shown.join(" ")));
-        }
         let program = if lockstep == Lockstep::Never {
             self.real
         } else {
             &format!("{}/hooks/nvcc", self.settings.root)
         };
-        let mut command = process::command(program, &words);
-        command.env("PATH", stand_in::real_search_path()).env(lockstep::MODE, format!("{lockstep:?}"));
-        command.env(lockstep::SOURCES, os_text(&line.subject()));
+        let mut command = process::command(program, &self.shown_words(&line));
+        let request =
+            Request { lockstep, sources: line.source_names(), is_relocatable: line.is_relocatable() };
+        command.env(lockstep::VARIABLE, serde_json::to_string(&request).unwrap_or_default());
+        command.env("PATH", stand_in::real_search_path());
         if self.is_a_probe {
             command.env_remove(journal::VARIABLE);
         }
         let errors_to = if line.has("-run") { Stdio::inherit() } else { Stdio::piped() };
         let output = command.stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(errors_to).output();
         let errors = output.as_ref().map_or(String::new(), |output| text(OsStr::from_bytes(&output.stderr)));
-        Attempt { status: shell_status(program, output.map(|output| output.status)), errors, changes }
+        let status = shell_status(program, output.map(|output| output.status));
+        if status == 0 && lockstep != Lockstep::Never {
+            let convert = |file: &String| lockstep::convert_unassembled(file, &request, self.settings);
+            if let Err(why) = line.ptx_outputs().iter().try_for_each(convert) {
+                return Attempt { status: 1, errors: format!("{errors}cudrv port: {why}\n"), changes };
+            }
+        }
+        Attempt { status, errors, changes }
+    }
+
+    /// The arguments to run, which are printed under `--verbose`.
+    fn shown_words(&self, line: &CommandLine) -> Vec<String> {
+        let mut words = line.words();
+        if variable(VERBOSE).is_some() && !self.is_a_probe {
+            let shown: Vec<_> = words.iter().map(|word| quoted(word)).collect();
+            print_error(&format!("cudrv port: {} {}\n", quoted(self.real), shown.join(" ")));
+        }
+        // The compiler sees our pipe, and not the terminal.
+        let has_colours =
+            std::io::stderr().is_terminal() && variable("TERM").is_some_and(|name| name != "dumb");
+        if has_colours && line.tool != Tool::Nvcc {
+            words.insert(0, "-fdiagnostics-color=always".to_owned());
+        }
+        words
     }
 }

@@ -10,47 +10,76 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::Output;
 
 use object::{Object, ObjectSection};
+use serde::{Deserialize, Serialize};
 
 use super::exec;
 use crate::port::journal::{self, Topic};
-use crate::port::process::{self, os_text, path, print_error, read_text, text, variable};
+use crate::port::process::{self, os_text, path, print_error, read_text, shell_status, text, variable};
 use crate::port::rewrite::architectures::{self, VOLTA};
 use crate::port::settings::{Lockstep, Settings};
 use crate::port::stand_in;
 
-/// The variables in which nvcc's stand-in gives the `Lockstep` to apply, and the names of the sources.
-pub const MODE: &str = "CUDRV_PORT_LOCKSTEP";
-pub const SOURCES: &str = "CUDRV_PORT_SOURCES";
+/// The variable in which nvcc's stand-in passes its `Request`.
+pub const VARIABLE: &str = "CUDRV_PORT_LOCKSTEP";
 
 /// The headers leave this comment wherever an old warp intrinsic is used.
 const OLD_INTRINSIC: &str = "cudrv: needs lock-step";
-/// Ends PTX that must keep its target, so that the second hook does not try again.
+/// Ends PTX that ptxas has seen and that must keep its target.
 const SETTLED: &str = "\n// cudrv: the target stays\n";
 
-pub fn ptxas(arguments: &[String], settings: &Settings) -> Result<u8, String> {
-    let ptxas = real("ptxas", settings)?;
-    let input = arguments.iter().find(|word| word.ends_with(".ptx"));
-    if let Some(ptx) = input.and_then(|file| Ptx::to_convert(file)) {
-        let cubin = arguments.iter().skip_while(|word| *word != "-o").nth(1);
-        if let Some(output) = ptx.convert(&ptxas, arguments, cubin.map(String::as_str))? {
-            let _ = std::io::stdout().write_all(&output.stdout);
-            let _ = std::io::stderr().write_all(&output.stderr);
-            return Ok(0);
-        }
-    }
-    Ok(exec(&mut process::command(&ptxas, arguments)))
+/// What the hooks know of nvcc's command.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Request {
+    pub lockstep: Lockstep,
+    /// The names of its source files, without their directories.
+    pub sources: Vec<String>,
+    pub is_relocatable: bool,
 }
 
-/// Converts the PTX that is embedded without having been assembled.
-pub fn fatbinary(arguments: &[String], settings: &Settings) -> Result<u8, String> {
-    let files = arguments.iter().filter_map(|word| word.split_once("file=")).map(|(_, file)| file);
-    for ptx in files.filter(|file| file.ends_with(".ptx")).filter_map(Ptx::to_convert) {
-        // With a virtual architecture, ptxas only checks the file.
-        let check =
-            [format!("-arch=compute_{}", ptx.architecture), "--compile-only".to_owned(), ptx.file.to_owned()];
-        ptx.convert(&real("ptxas", settings)?, &check, None)?;
+impl Request {
+    fn received() -> Self {
+        variable(VARIABLE).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
     }
+}
+
+pub fn ptxas(arguments: &[String], settings: &Settings) -> Result<u8, String> {
+    let (ptxas, request) = (real("ptxas", settings)?, Request::received());
+    let input = arguments.iter().find(|word| word.ends_with(".ptx"));
+    let Some(ptx) = input.and_then(|file| Ptx::to_convert(file, &request)) else {
+        return Ok(exec(&mut process::command(&ptxas, arguments)));
+    };
+    let (status, obstacle) = match ptx.convert(&ptxas, arguments)? {
+        Ok(output) => {
+            let _ = std::io::stdout().write_all(&output.stdout);
+            let _ = std::io::stderr().write_all(&output.stderr);
+            (0, None)
+        }
+        Err(obstacle) => (shell_status(&ptxas, process::command(&ptxas, arguments).status()), Some(obstacle)),
+    };
+    // If it fails either way, the scheduling is not the reason.
+    if status == 0 {
+        ptx.report(obstacle);
+    }
+    Ok(status)
+}
+
+pub fn fatbinary(arguments: &[String], settings: &Settings) -> Result<u8, String> {
+    let request = Request::received();
+    let files = arguments.iter().filter_map(|word| word.split_once("file=")).map(|(_, file)| file);
+    files
+        .filter(|file| file.ends_with(".ptx"))
+        .try_for_each(|file| convert_unassembled(file, &request, settings))?;
     Ok(exec(&mut process::command(&real("fatbinary", settings)?, arguments)))
+}
+
+/// Converts PTX that nvcc embeds or outputs without having run ptxas on it.
+pub fn convert_unassembled(file: &str, request: &Request, settings: &Settings) -> Result<(), String> {
+    if let Some(ptx) = Ptx::to_convert(file, request).filter(|ptx| !ptx.content.ends_with(SETTLED)) {
+        // With a virtual architecture, ptxas only checks the file.
+        let check = [format!("-arch=compute_{}", ptx.architecture), "--compile-only".into(), file.into()];
+        ptx.report(ptx.convert(&real("ptxas", settings)?, &check)?.err());
+    }
+    Ok(())
 }
 
 fn real(name: &str, settings: &Settings) -> Result<String, String> {
@@ -62,85 +91,91 @@ fn real(name: &str, settings: &Settings) -> Result<String, String> {
 
 struct Ptx<'a> {
     file: &'a str,
+    request: &'a Request,
     content: String,
     /// Where the number in `.target sm_90` is.
     target: Range<usize>,
     architecture: u32,
 }
 
+/// Why a file cannot be in lock-step.
+type Obstacle = String;
+
 impl<'a> Ptx<'a> {
-    /// The file, if it is to run in lock-step and does not yet.
-    fn to_convert(file: &'a str) -> Option<Self> {
-        let content = read_text(&path(file)).filter(|content| !content.ends_with(SETTLED))?;
+    /// The file, if it is to run in lock-step and does not yet. PTX that the user wrote is not ours to change.
+    fn to_convert(file: &'a str, request: &'a Request) -> Option<Self> {
+        let is_a_source = request.sources.iter().any(|source| file.rsplit('/').next() == Some(source));
+        let content = read_text(&path(file)).filter(|_| !is_a_source)?;
         let target = find_target(&content)?;
         let architecture =
             architectures::number(&content[target.clone()]).filter(|number| *number >= VOLTA)?;
-        let is_wanted =
-            variable(MODE) == Some(format!("{:?}", Lockstep::Always)) || uses_old_intrinsics(&content);
-        is_wanted.then_some(Self { file, content, target, architecture })
+        let is_wanted = request.lockstep == Lockstep::Always || uses_old_intrinsics(&content);
+        is_wanted.then_some(Self { file, request, content, target, architecture })
     }
 
-    /// Runs ptxas on the converted file. If that works, the result replaces the file and ptxas's output is
-    /// returned. If not, the user is told.
-    fn convert(
-        &self,
-        ptxas: &str,
-        arguments: &[String],
-        cubin: Option<&str>,
-    ) -> Result<Option<Output>, String> {
-        let cannot_write = |why| format!("cannot write {}: {why}", self.file);
+    /// Runs ptxas on a converted copy, which replaces the file if that works.
+    fn convert(&self, ptxas: &str, arguments: &[String]) -> Result<Result<Output, Obstacle>, String> {
         let mut converted = self.content.clone();
         converted.replace_range(self.target.clone(), "60");
-        let mut copy = tempfile::Builder::new().suffix(".ptx").tempfile().map_err(cannot_write)?;
-        copy.write_all(os_text(&converted).as_bytes()).map_err(cannot_write)?;
-        let words: Vec<_> = arguments
-            .iter()
-            .map(|word| if word == self.file { text(copy.path()) } else { word.clone() })
-            .collect();
-        let output =
-            process::command(ptxas, &words).output().map_err(|why| format!("cannot run {ptxas}: {why}"))?;
-
-        // Thrust and CUB ask the runtime for this kernel's target, and refuse one that they were not compiled for.
+        // Thrust and CUB ask the runtime for this kernel's target, and refuse any but their own.
         let has_cub = self.content.contains("EmptyKernel");
-        let obstacle = match output.status.success() {
-            false => Some(first_complaint(&text(OsStr::from_bytes(&output.stderr)))),
-            true if has_cub && cubin.and_then(|cubin| restore_target(cubin, self.architecture)).is_none() => {
-                Some("Thrust and CUB need their own target in PTX; pass --arch".to_owned())
-            }
-            true => None,
+        let cubin = arguments.iter().skip_while(|word| *word != "-o").nth(1);
+        let result = match self.request.is_relocatable {
+            true => Err("ptxas cannot do it for relocatable device code".to_owned()),
+            false => self.assemble(&converted, ptxas, arguments).and_then(|output| {
+                match !has_cub || cubin.and_then(|cubin| restore_target(cubin, self.architecture)).is_some() {
+                    true => Ok(output),
+                    false => Err("Thrust and CUB need the PTX to keep its target".to_owned()),
+                }
+            }),
         };
-        let kept = if obstacle.is_none() && !has_cub { converted } else { self.content.clone() + SETTLED };
-        // A PTX file that the user wrote is not ours to change.
-        let sources = variable(SOURCES).unwrap_or_default();
-        if !sources.split(' ').any(|source| self.file.rsplit('/').next() == Some(source)) {
-            stand_in::replace_file(&path(self.file), &kept).map_err(cannot_write)?;
-        }
-        Ok(self.report(&sources, obstacle).then_some(output))
+        let kept = if result.is_ok() && !has_cub { converted } else { self.content.clone() + SETTLED };
+        stand_in::replace_file(&path(self.file), &kept)
+            .map_err(|why| format!("cannot write {}: {why}", self.file))?;
+        Ok(result)
     }
 
-    /// Returns whether the file is in lock-step.
-    fn report(&self, sources: &str, obstacle: Option<String>) -> bool {
-        // `file.compute_90.ptx` has no better name than that of its source.
-        let source = sources.split(' ').find(|source| {
-            source.strip_suffix(".cu").is_some_and(|stem| self.file.contains(&format!("_{stem}.")))
-        });
-        let source = source.unwrap_or(sources).to_owned();
-        let Some(obstacle) = obstacle else {
-            journal::record(&[(Topic::Lockstep, source)]);
-            return true;
+    fn assemble(&self, content: &str, ptxas: &str, arguments: &[String]) -> Result<Output, Obstacle> {
+        let run = || {
+            let mut copy = tempfile::Builder::new().suffix(".ptx").tempfile()?;
+            copy.write_all(os_text(content).as_bytes())?;
+            let for_copy = |word: &String| if word == self.file { text(copy.path()) } else { word.clone() };
+            process::command(ptxas, &arguments.iter().map(for_copy).collect::<Vec<_>>()).output()
         };
-        let risk = match uses_old_intrinsics(&self.content) {
-            true => {
-                "It uses __shfl, __ballot or the like, which can then give wrong results after a branch. \
-                     Use their _sync forms, or move those kernels to a file of their own."
-            }
-            false => "That matters only if its threads share memory without a barrier.",
+        match run() {
+            Ok(output) if output.status.success() => Ok(output),
+            Ok(output) => Err(first_complaint(&text(OsStr::from_bytes(&output.stderr)))),
+            Err(why) => Err(format!("cannot run ptxas on a copy: {why}")),
+        }
+    }
+
+    fn report(&self, obstacle: Option<Obstacle>) {
+        // nvcc names its temporary files after their source.
+        let sources = &self.request.sources;
+        let is_its_source =
+            |name: &&String| self.file.contains(&format!("_{}.", name.trim_end_matches(".cu")));
+        let source = sources.iter().find(is_its_source).cloned().unwrap_or(sources.join(" "));
+        let is_debug = self.content[self.target.end..].starts_with(", debug");
+        let warning = match (&obstacle, uses_old_intrinsics(&self.content)) {
+            (Some(obstacle), true) => Some(format!(
+                "is built without lock-step warps ({obstacle}). It uses __shfl, __ballot or the like, which can \
+                 then give wrong results after a branch. Use their _sync forms."
+            )),
+            (Some(obstacle), false) => Some(format!(
+                "is built without lock-step warps ({obstacle}). That matters only if its threads share memory \
+                 without a barrier."
+            )),
+            (None, true) if is_debug => Some(
+                "uses __shfl, __ballot or the like. With -G, they can give wrong results after a branch that \
+                 contains a `return`. Use their _sync forms, or -lineinfo in place of -G."
+                    .to_owned(),
+            ),
+            (None, _) => None,
         };
-        print_error(&format!(
-            "cudrv port: warning: {source} is built without lock-step warps ({obstacle}). {risk}\n"
-        ));
-        journal::record(&[(Topic::NoLockstep, source)]);
-        false
+        if let Some(warning) = warning {
+            print_error(&format!("cudrv port: warning: {source} {warning}\n"));
+        }
+        journal::record(&[(if obstacle.is_some() { Topic::NoLockstep } else { Topic::Lockstep }, source)]);
     }
 }
 
