@@ -9,7 +9,7 @@ use std::fmt;
 #[allow(unused_imports, reason = "the toolkit and the link mode decide which are used")]
 pub(super) mod prelude {
     pub(crate) use super::{debug_enum, zero};
-    pub(crate) use crate::raw::symbol::Symbol;
+    pub(crate) use crate::raw::symbol::Slot;
     pub(crate) use core::ffi::*;
     pub(crate) use core::{fmt, mem};
 }
@@ -139,11 +139,11 @@ macro_rules! entry_points {
         #[cfg_attr(doc, doc = entry_point_doc!($symbol))]
         #[inline]
         pub unsafe extern "C" fn $name($($argument: $type),*) -> $output {
-            static SYMBOL: Symbol = Symbol::new($symbol);
+            static SLOT: Slot = Slot::EMPTY;
             // SAFETY: the header gives this symbol this type, and the caller passes what NVIDIA's
             // manual asks for.
             unsafe {
-                match SYMBOL.address() {
+                match SLOT.address($symbol) {
                     Ok(address) => mem::transmute::<_, unsafe extern "system" fn($($type),*) -> $output>(
                         address,
                     )($($argument),*),
@@ -208,6 +208,7 @@ pub(crate) unsafe fn zero<T>(_: super::CUresult) -> T {
 }
 
 /// Prints an enum by its first matching name. `table` is the type's name, then names and values.
+#[inline]
 pub(crate) fn debug_enum(f: &mut fmt::Formatter<'_>, table: &str, value: i128) -> fmt::Result {
     let mut words = table.split_ascii_whitespace();
     let type_name = words.next().unwrap_or_default();

@@ -16,64 +16,80 @@ thread_local! {
     static LAST_MISSING: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// One exact symbol, looked up on first use. Keep it in a `static`. In a linked build only the
-/// helpers use it.
-#[cfg_attr(cudrv_link, allow(dead_code))]
-pub(crate) struct Symbol {
-    name: &'static str,
-    address: AtomicPtr<c_void>,
-}
+/// Where one symbol's address is kept once it is known. Keep it in a `static`.
+///
+/// It starts as zero and has no name in it, so the hundreds of them are quick to compile and to load.
+#[cfg_attr(cudrv_link, allow(dead_code, reason = "in a linked build only the helpers look symbols up"))]
+pub(crate) struct Slot(AtomicPtr<c_void>);
 
-#[cfg_attr(cudrv_link, allow(dead_code))]
-impl Symbol {
-    pub(crate) const fn new(name: &'static str) -> Self {
-        Self { name, address: AtomicPtr::new(ptr::null_mut()) }
-    }
+#[cfg_attr(cudrv_link, allow(dead_code, reason = "as above"))]
+impl Slot {
+    #[allow(clippy::declare_interior_mutable_const, reason = "it only initialises statics")]
+    pub(crate) const EMPTY: Self = Self(AtomicPtr::new(ptr::null_mut()));
 
     /// The address, or the code for a missing driver or symbol. One load once it is known.
     #[inline(always)]
-    pub(crate) fn address(&self) -> Result<NonNull<c_void>, CUresult> {
+    pub(crate) fn address(&self, name: &'static str) -> Result<NonNull<c_void>, CUresult> {
         match self.cached() {
             Some(address) => Ok(address),
-            None => self.require(),
+            None => self.require(name),
         }
-    }
-
-    /// The address of a function that the caller can do without. It is never [`last_missing`].
-    #[cfg(feature = "helpers")]
-    #[inline(always)]
-    #[allow(dead_code)]
-    pub(crate) fn optional(&self) -> Option<NonNull<c_void>> {
-        self.cached().or_else(|| self.resolve().ok())
     }
 
     #[inline(always)]
     fn cached(&self) -> Option<NonNull<c_void>> {
-        let address = self.address.load(Ordering::Acquire);
+        let address = self.0.load(Ordering::Acquire);
         if address.addr() > ABSENT.addr() { NonNull::new(address) } else { None }
     }
 
     #[cold]
-    fn require(&self) -> Result<NonNull<c_void>, CUresult> {
-        let found = self.resolve();
+    fn require(&self, name: &'static str) -> Result<NonNull<c_void>, CUresult> {
+        let found = self.resolve(name);
         if let Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) = found {
-            LAST_MISSING.set(Some(self.name));
+            LAST_MISSING.set(Some(name));
         }
         found
     }
 
     /// Threads that race here all find, and store, the same answer.
     #[cold]
-    fn resolve(&self) -> Result<NonNull<c_void>, CUresult> {
-        if self.address.load(Ordering::Acquire) != ABSENT {
+    fn resolve(&self, name: &str) -> Result<NonNull<c_void>, CUresult> {
+        if self.0.load(Ordering::Acquire) != ABSENT {
             let Ok(driver) = library::driver() else { return Err(CUDA_ERROR_SHARED_OBJECT_INIT_FAILED) };
-            if let Some(address) = driver.lookup(self.name) {
-                self.address.store(address.as_ptr(), Ordering::Release);
+            if let Some(address) = driver.lookup(name) {
+                self.0.store(address.as_ptr(), Ordering::Release);
                 return Ok(address);
             }
-            self.address.store(ABSENT, Ordering::Release);
+            self.0.store(ABSENT, Ordering::Release);
         }
         Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)
+    }
+}
+
+/// One exact symbol, looked up on first use even in a linked build. Keep it in a `static`.
+#[cfg(feature = "helpers")]
+pub(crate) struct Symbol {
+    name: &'static str,
+    slot: Slot,
+}
+
+#[cfg(feature = "helpers")]
+#[allow(dead_code)]
+impl Symbol {
+    pub(crate) const fn new(name: &'static str) -> Self {
+        Self { name, slot: Slot::EMPTY }
+    }
+
+    /// The address, or the code for a missing driver or symbol.
+    #[inline(always)]
+    pub(crate) fn address(&self) -> Result<NonNull<c_void>, CUresult> {
+        self.slot.address(self.name)
+    }
+
+    /// The address of a function that the caller can do without. It is never [`last_missing`].
+    #[inline(always)]
+    pub(crate) fn optional(&self) -> Option<NonNull<c_void>> {
+        self.slot.cached().or_else(|| self.slot.resolve(self.name).ok())
     }
 }
 
@@ -83,7 +99,7 @@ pub(crate) fn lookup(name: &str) -> Option<NonNull<c_void>> {
     library::driver().ok()?.lookup(name)
 }
 
-/// The [`Symbol`] that the calling thread last found the driver to lack.
+/// The symbol that the calling thread last found the driver to lack.
 pub(crate) fn last_missing() -> Option<&'static str> {
     LAST_MISSING.get()
 }

@@ -54,7 +54,7 @@ fn the_compiler_rejects_a_dropped_code_and_names_that_are_not_ours() {
     assert!(dropped.contains("unused `CUresult` that must be used"), "{dropped}");
 
     // From libc, from a feature that is off, and from the generated code's own imports.
-    let names = ["malloc", "size_t", "uint32_t", "GLuint", "cuProfilerStart", "c_int", "per_thread::Symbol"];
+    let names = ["malloc", "size_t", "uint32_t", "GLuint", "cuProfilerStart", "c_int", "per_thread::Slot"];
     let foreign = errors(&(names.map(|name| format!("use cudrv_sys::{name};")).concat() + "fn main() {}"));
     for name in names {
         let reports =

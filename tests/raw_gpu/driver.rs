@@ -9,6 +9,18 @@ use std::ptr::{null, null_mut};
 
 type Verdict = Result<String, Box<dyn std::error::Error>>;
 
+/// Why a check cannot run on this driver.
+#[derive(Debug)]
+struct Skip(&'static str);
+
+impl std::fmt::Display for Skip {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Skip {}
+
 fn main() -> ExitCode {
     let checks = [
         ("every_exported_function_resolves", every_exported_function_resolves as fn() -> Verdict),
@@ -16,6 +28,8 @@ fn main() -> ExitCode {
         ("code_names_match_the_driver", code_names_match_the_driver),
         ("per_thread_module_uses_the_per_thread_stream", per_thread_stream),
         ("per_thread_lookup_finds_the_per_thread_variant", per_thread_lookup),
+        ("accessors_reach_the_fields_that_the_driver_uses", accessors),
+        ("a_missing_function_is_named", newer_function),
     ];
     // SAFETY: `cuInit` takes no pointers.
     let status = unsafe { cuInit(0) };
@@ -24,6 +38,7 @@ fn main() -> ExitCode {
         match (status == CUDA_SUCCESS).then(check) {
             None => println!("SKIP {name}: cuInit gave {status}"),
             Some(Ok(detail)) => println!("PASS {name}: {detail}"),
+            Some(Err(why)) if why.is::<Skip>() => println!("SKIP {name}: {why}"),
             Some(Err(why)) => {
                 println!("FAIL {name}: {why}");
                 exit = ExitCode::FAILURE;
@@ -123,4 +138,56 @@ fn per_thread_lookup() -> Verdict {
         return Err(format!("got {implied:?}; per-thread is {asked:?} and legacy is {legacy:?}").into());
     }
     Ok("cuLaunchKernel".into())
+}
+
+/// The same source for every toolkit, though CUDA 11.8 has none of these fields or functions.
+fn accessors() -> Verdict {
+    const LIMIT: usize = 64 << 20;
+    if !loader::has_function("cuDeviceGetDevResource") {
+        return Err(Skip("the driver is older than CUDA 12.4").into());
+    }
+    let mut properties = CUmemPoolProps {
+        allocType: CU_MEM_ALLOCATION_TYPE_PINNED,
+        location: CUmemLocation::new(CU_MEM_LOCATION_TYPE_DEVICE, 0),
+        ..Default::default()
+    };
+    properties.set_maxSize(LIMIT);
+    let (mut context, mut pool, mut pointer) = (null_mut(), null_mut(), 0);
+    let (mut resource, mut driver) = (CUdevResource::default(), 0);
+    // SAFETY: the pointers are to locals, the handles come from the driver, and `resource` starts zeroed.
+    unsafe {
+        cuDevicePrimaryCtxRetain(&mut context, 0).result()?;
+        cuCtxSetCurrent(context).result()?;
+        cuMemPoolCreate(&mut pool, &properties).result()?;
+        let beyond = cuMemAllocFromPoolAsync(&mut pointer, 2 * LIMIT, pool, null_mut());
+        cuMemPoolDestroy(pool).result()?;
+        properties.location.set_id(9999);
+        let elsewhere = cuMemPoolCreate(&mut pool, &properties);
+
+        cuDriverGetVersion(&mut driver).result()?;
+        cuDeviceGetDevResource(0, &mut resource, CU_DEV_RESOURCE_TYPE_SM).result()?;
+        let partition = resource.sm_minSmPartitionSize();
+        let detail = format!(
+            "built on {CUDA_VERSION}: beyond maxSize {beyond}, device 9999 {elsewhere}, minSmPartitionSize {partition}"
+        );
+        let is_right = beyond == CUDA_ERROR_OUT_OF_MEMORY
+            && elsewhere != CUDA_SUCCESS
+            && (driver < 13000 || partition > 0);
+        if is_right { Ok(detail) } else { Err(detail.into()) }
+    }
+}
+
+fn newer_function() -> Verdict {
+    if loader::has_function("cuCoredumpDeregisterCompleteCallback") {
+        return Err(Skip("the driver is too new to lack it").into());
+    }
+    // SAFETY: the driver lacks the function, so nothing reads the argument.
+    let error =
+        unsafe { cuCoredumpDeregisterCompleteCallback(null_mut()) }.result().err().ok_or("it succeeded")?;
+    let text = error.to_string();
+    if text.ends_with("cuCoredumpDeregisterCompleteCallback, which came with CUDA 13.2") {
+        Ok(text)
+    } else {
+        Err(text.into())
+    }
 }
