@@ -10,6 +10,8 @@ use std::ffi::{c_int, c_uint};
 
 macro_rules! fields {
     ($($record:ident { $($offset:literal $path:literal $get:ident $set:ident: $type:ty,)* })*) => {$(
+        const _: () = { $(assert!($offset + size_of::<$type>() <= size_of::<$record>());)* };
+
         impl $record {$(
             #[cfg_attr(doc, doc = concat!("Reads C's `", $path, "`, on every toolkit.\n\n# Safety\n\n",
                 "Its bytes must be initialised, as for a union's field. `Default` initialises them."))]
