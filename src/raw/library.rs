@@ -26,7 +26,6 @@ pub(super) fn driver() -> Result<Library, String> {
 
 /// Whether [`driver`] has succeeded yet. Loads nothing.
 #[cfg(feature = "helpers")]
-#[allow(dead_code)]
 pub(crate) fn is_loaded() -> bool {
     !HANDLE.load(Ordering::Acquire).is_null()
 }

@@ -74,7 +74,6 @@ pub(crate) struct Symbol {
 }
 
 #[cfg(feature = "helpers")]
-#[allow(dead_code)]
 impl Symbol {
     pub(crate) const fn new(name: &'static str) -> Self {
         Self { name, slot: Slot::EMPTY }

@@ -46,6 +46,19 @@ fn the_recipe_works_on_cublas() {
 }
 
 #[test]
+fn the_manuals_examples_compile_on_the_oldest_toolkit_and_on_the_snapshot() {
+    let manual = include_str!("../../docs/rust.md");
+    let examples = manual.split("```rust\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let modules: Vec<String> =
+        examples.enumerate().map(|(at, code)| format!("mod example{at} {{\n{code}}}\n")).collect();
+    assert!(modules.len() >= 3);
+    let program = format!("#![allow(dead_code)]\n{}fn main() {{}}", modules.concat());
+    for build in [Build::new().env("CUDA_PATH", toolkit("11.8")), Build::snapshot()] {
+        stdout(build.run().rustc_program(&program).arg("--emit=metadata"));
+    }
+}
+
+#[test]
 fn the_compiler_rejects_a_dropped_code_and_names_that_are_not_ours() {
     let built = Build::snapshot().run();
     let errors = |program: &str| text(&built.rustc_program(program).output().unwrap());
