@@ -38,10 +38,7 @@ NVCC_LIB := $(if $(NVCC),$(CUDA_LIB))
 ifneq ($(and $(CUDA_ROOT),$(program_goals)),)
 # The user may name headers alone; kernels then come from the pinned nvcc.
 NVCC := $(or $(NVCC),$(shell scripts/toolkit nvcc-13.0)/bin/nvcc)
-fetched_libclang := $(if $(filter no,$(SET_UP))$(LIBCLANG_PATH),,$(shell scripts/set-up))
-ifneq ($(fetched_libclang),)
-export LIBCLANG_PATH := $(fetched_libclang)
-endif
+$(foreach setting,$(if $(filter no,$(SET_UP))$(LIBCLANG_PATH),,$(shell scripts/set-up)),$(eval export $(setting)))
 endif
 
 override CUDA_PATH := $(CUDA_ROOT)

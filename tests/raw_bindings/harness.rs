@@ -23,16 +23,14 @@ pub fn piece(name: &str) -> PathBuf {
     stdout(Command::new(Path::new(CHECKOUT).join("scripts/toolkit")).arg(name)).trim().into()
 }
 
-/// The variable that bindgen needs, if any, on a machine where make has to fetch libclang.
-static LIBCLANG: LazyLock<Option<(&str, String)>> = LazyLock::new(|| {
-    let dir = stdout(&mut Command::new(Path::new(CHECKOUT).join("scripts/set-up")));
-    (!dir.is_empty()).then(|| ("LIBCLANG_PATH", dir.trim().to_owned()))
-});
+/// The variables that bindgen needs on a machine where libclang has to be fetched.
+static LIBCLANG: LazyLock<String> =
+    LazyLock::new(|| stdout(&mut Command::new(Path::new(CHECKOUT).join("scripts/set-up"))));
 
 /// A command that can load libclang.
 pub fn with_libclang(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.envs(LIBCLANG.clone());
+    command.envs(LIBCLANG.lines().filter_map(|setting| setting.split_once('=')));
     command
 }
 
