@@ -120,6 +120,12 @@ texture_settings_are_plain_fields() {
         cudaTextureAddressMode *show(textureReference &t) { printf("%d", t.filterMode); return t.addressMode; }'
 }
 
+for_windows() {
+    need x86_64-w64-mingw32-g++
+    printf '#include <%s.h>\n' cutil_inline cutil_math shrUtils shrQATest sdkHelper stopwatch helper_{cuda,cuda_drvapi,functions} |
+        x86_64-w64-mingw32-g++ "${ours[@]}" -isystem "$CUDA_INCLUDE" "${strict[@]}" -fsyntax-only -x c++ -
+}
+
 removed_names() {
     local version root roots=()
     for version in 11.8 12.0 12.9; do
@@ -142,6 +148,11 @@ old_warp_intrinsics() {
     output=$(ptx <<<"$kernel")
     expect "$(grep -c 'warning.*silently give a wrong result.*cudrv port' <<<"$output")" 3
     expect "$(grep -c "activemask.*$marker" <<<"$output")" 3
+    output=$(
+        ours=(-I"$CUDA_INCLUDE" "${ours[@]}")
+        ptx -include cutil.h <<<"$kernel"
+    )
+    expect "$(grep -c 'warning.*silently give a wrong result' <<<"$output")" 2
     output=$(ptx -DCUDRV_LOCKSTEP_ -G <<<"$kernel")
     expect_no_part "$output" warning
     expect_part "$output" "$marker"
@@ -215,6 +226,7 @@ check "cufft.h has the names that it lost, and cutil_inline.h brings it" cufft_i
 check "nvToolsExt.h leads to NVTX 3, unless there is another" nvtx_by_its_old_name
 check "a program's own helper_*.h wins" own_helper_headers_win
 check "a texture's settings are plain fields" texture_settings_are_plain_fields
+check "the headers compile for Windows" for_windows
 check "all that CUDA has removed is bridged or listed" removed_names
 check "the old warp intrinsics warn, and mark the PTX" old_warp_intrinsics
 check "device code as C++03, with cuda_fp16.h" device_code_as_cxx03

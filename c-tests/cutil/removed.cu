@@ -51,9 +51,7 @@ __global__ void old_names()
         memcpy(results, seen, sizeof seen);
 }
 
-#if __CUDACC_VER__ < 120000
-#error __CUDACC_VER__ is not the number of this compiler
-#endif
+static_assert(__CUDACC_VER__ / 10000 == __CUDACC_VER_MAJOR__, "it is a number again");
 
 int main()
 {

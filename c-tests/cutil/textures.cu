@@ -372,7 +372,8 @@ static void limits_and_mistakes()
            fails_with(cudaErrorInvalidValue,
                       cudaBindTexture(0, line, first, cudaCreateChannelDesc<float2>(), 16)));
     const textureReference copy = line;
-    EXPECT("a copy is refused", fails_with(cudaErrorInvalidTexture, cudaBindTexture(0, copy, first, 16)));
+    EXPECT("a copy is refused",
+           fails_with(cudaErrorInvalidTexture, cudaBindTexture(0, &copy, first, &copy.channelDesc, 16)));
 
     TRY(cudaBindTexture2D(0, labels, first, 4, 1, 512));
     labels.filterMode = cudaFilterModeLinear;

@@ -34,9 +34,12 @@ static __inline cudaError_t cudrv_find_in_driver(void **entry, void **known, con
 #define CUDRV_TRY_DRIVER(name, parameters, ...)                                                              \
     do {                                                                                                     \
         static void *cudrv_known;                                                                            \
-        void *cudrv_entry;                                                                                   \
-        CUDRV_TRY(cudrv_find_in_driver(&cudrv_entry, &cudrv_known, #name));                                  \
-        CUDRV_TRY((__extension__(int(*) parameters) cudrv_entry)(__VA_ARGS__));                              \
+        union {                                                                                              \
+            void *address;                                                                                   \
+            int(*call) parameters;                                                                           \
+        } cudrv_entry;                                                                                       \
+        CUDRV_TRY(cudrv_find_in_driver(&cudrv_entry.address, &cudrv_known, #name));                          \
+        CUDRV_TRY(cudrv_entry.call(__VA_ARGS__));                                                            \
     } while (0)
 
 #endif

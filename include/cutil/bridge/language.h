@@ -1,12 +1,12 @@
 /* What g++ and its library have stopped accepting. */
-#ifdef __GNUC__
-#pragma GCC system_header
-#endif
 #ifndef CUDRV_BRIDGE_LANGUAGE_H
 #define CUDRV_BRIDGE_LANGUAGE_H
-#if defined(__GNUC__) && defined(__cplusplus) && __cplusplus >= 201103L
 
+/* Ahead of the pragma, or gcc takes this whole directory for a system one, and hides our warnings. */
 #include "../cudrv_support.h"
+
+#if defined(__GNUC__) && defined(__cplusplus) && __cplusplus >= 201103L
+#pragma GCC system_header
 
 /* From g++ 13 on, even unoptimised code traps at the end of a function that forgot its `return`. */
 #if __GNUC__ >= 13 && !defined(__clang__) && !defined(__OPTIMIZE__)
