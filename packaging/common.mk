@@ -55,6 +55,11 @@ cudrv_known := native all $(patsubst compute%,%,$(if $(cudrv_nvcc),$(shell $(NVC
 cudrv_is_current = $(strip $(foreach known,$(cudrv_known),$(findstring $(known),$1)))
 cudrv_current = $(foreach flag,$(filter $(addsuffix =%,$(cudrv_arch_options)),$(cudrv_nvcc_flags)), \
     $(if $(call cudrv_is_current,$(flag)),$(flag)))
+# Under `cudrv port`, the choice of architectures and of lock-step is that command's.
+ifneq ($(call cudrv_in_toolkit,cudrv-port.json),)
+CUDRV_ARCH ?= $(filter $(addsuffix =%,$(cudrv_arch_options)),$(cudrv_nvcc_flags))
+CUDRV_LOCKSTEP ?=
+endif
 CUDRV_ARCH ?= $(or $(strip $(cudrv_current)),-arch=native)
 
 # Lock-step warps need a hook inside nvcc, which `cudrv port` has. It sees only the new architectures, so it
@@ -90,9 +95,8 @@ cudrv_device_flags = $(addprefix -Xcompiler ,$(cudrv_lenient)) $(cudrv_flags) \
 cudrv_compile_c = $(CC) -std=gnu99 -fcommon $(cudrv_host_flags) $(CFLAGS) -c
 cudrv_compile_cpp = $(CXX) -std=gnu++14 -fpermissive -Wno-narrowing $(cudrv_host_flags) $(CXXFLAGS) -c
 cudrv_compile_cu = $(cudrv_port) $(NVCC) $(CUDRV_ARCH) $(cudrv_device_flags) -c
-# The driver loads these two, and binds their textures by name.
-cudrv_compile_ptx = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -ptx
-cudrv_compile_cubin = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -DCUDRV_TEXREF -cubin
+cudrv_compile_ptx = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -ptx
+cudrv_compile_cubin = $(cudrv_port) $(NVCC) $(firstword $(CUDRV_ARCH)) $(cudrv_device_flags) -cubin
 
 cudrv_if = $(if $(call cudrv_on,$1),$2)
 cudrv_library_dirs = $(call cudrv_in_toolkit,lib64 lib)

@@ -48,7 +48,9 @@ by_find_cuda() {
 project(old CXX)
 find_package(CUDA REQUIRED)
 list(APPEND CUDA_NVCC_FLAGS -gencode arch=compute_20,code=sm_20)
-cuda_add_executable(old main.cpp kernel.cu)'
+find_library(CUTIL cutil PATHS ${CUDA_SDK_ROOT_DIR}/lib NO_DEFAULT_PATH)
+cuda_add_executable(old main.cpp kernel.cu)
+target_link_libraries(old ${CUTIL})'
 }
 
 by_cuda_language() {
@@ -58,6 +60,17 @@ set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
 add_executable(old main.cpp kernel.cu)'
     # Otherwise CMake would name a current one, and a project that names none would lose lock-step.
     grep -q 'CMAKE_CUDA_ARCHITECTURES:STRING=52' build/CMakeCache.txt
+}
+
+without_the_sdks_common_mk() {
+    need pkg-config
+    start_project
+    mkdir -p src/old
+    cd src/old
+    printf 'EXECUTABLE := a\nPTXFILES := a.cu\ninclude ../../common/common.mk\n' >Makefile
+    echo '__global__ void k() {}' >a.cu
+    port --no-lockstep --arch sm_86 -- make data/a.ptx
+    grep -q '^.target sm_86' data/a.ptx
 }
 
 by_configure() {
@@ -142,6 +155,7 @@ misuse() {
 check "port: make, with a toolkit that is gone" by_make
 check "port: CMake's FindCUDA" by_find_cuda
 check "port: CMake's CUDA language" by_cuda_language
+check "port: make, with no common.mk" without_the_sdks_common_mk
 check "port: configure" by_configure
 check "port: a script, by each variable" by_script
 check "port: a hard-coded path gets advice" with_a_hard_coded_path

@@ -150,6 +150,13 @@ fn environment(settings: &Settings) -> Vec<(&'static str, String)> {
         |name: &&str| !["CUDA_ROOT", "CUDAToolkit_ROOT"].contains(name) || variable(name).is_some();
     variables
         .extend(toolkit_paths::ROOT_VARIABLES.into_iter().filter(is_wanted).map(|name| (name, root.clone())));
+    let is_gone = |name: &&str| variable(name).is_none_or(|sdk| !path(&sdk).exists());
+    variables.extend(
+        ["NVSDKCOMPUTE_ROOT", "NVSDKCUDA_ROOT"]
+            .into_iter()
+            .filter(is_gone)
+            .map(|name| (name, format!("{root}/sdk"))),
+    );
     for name in toolkit_paths::NVCC_VARIABLES {
         let value = variable(name).unwrap_or_default();
         let options = value.split_once("nvcc ").map_or(String::new(), |(_, options)| format!(" {options}"));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use cudrv_sys::__internal::driver::Device;
 
-use super::process::{read_text, variable};
+use super::process::read_text;
 use super::stand_in;
 
 /// Starting the driver can take a second, so its answer is kept in `store` until the machine restarts.
@@ -34,6 +34,6 @@ fn machine_state() -> Option<u64> {
     devices.sort_unstable();
     let mut hasher = DefaultHasher::new();
     let boot = read_text(Path::new("/proc/sys/kernel/random/boot_id"))?;
-    (boot, devices, ["CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH"].map(variable)).hash(&mut hasher);
+    (boot, devices, ["CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH"].map(std::env::var_os)).hash(&mut hasher);
     Some(hasher.finish())
 }

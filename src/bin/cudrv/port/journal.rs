@@ -26,6 +26,8 @@ pub enum Topic {
     Retried,
     Lockstep,
     NoLockstep,
+    /// An error that -fpermissive hides, and that may give a wrong address.
+    CutPointer,
     /// A path to a toolkit that cannot be redirected.
     HardCoded,
     /// An nvcc that did not come through the stand-in ran a host compiler.
@@ -101,11 +103,12 @@ pub fn summary(entries: &[Entry]) -> String {
         let label = match topic {
             Topic::Architecture => "architectures",
             Topic::Removed => "options removed",
-            Topic::Redirected => "toolkit paths replaced",
+            Topic::Redirected => "paths replaced",
             Topic::Relaxed => "host compiler relaxed",
             Topic::Retried => "built on a second try",
             Topic::Lockstep => "lock-step warps",
             Topic::NoLockstep => "lock-step not possible",
+            Topic::CutPointer => "warning: a pointer is cut to 32 bits in",
             _ => continue,
         };
         text += &format!("  {label}: {}\n", listed(&details));

@@ -13,6 +13,7 @@ pub enum Lockstep {
 
 /// What the user chose and where things are. Equal choices share one stand-in toolkit.
 #[derive(Clone, Default, Deserialize, Hash, Serialize)]
+#[serde(default)]
 pub struct Choices {
     /// The architectures of `--arch` or of this machine's GPUs, such as `90`; none if there is neither.
     pub wanted: Vec<String>,
@@ -28,6 +29,7 @@ pub struct Choices {
 }
 
 #[derive(Clone, Default, Deserialize, Hash, Serialize)]
+#[serde(default)]
 pub struct Toolkit {
     pub root: String,
     pub include: String,
@@ -37,6 +39,7 @@ pub struct Toolkit {
 
 /// What nvcc and the host compilers said of themselves.
 #[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Abilities {
     /// The architectures that nvcc has, in ascending order.
     pub architectures: Vec<u32>,
@@ -49,6 +52,7 @@ pub struct Abilities {
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Settings {
     /// The stand-in toolkit.
     pub root: String,

@@ -5,6 +5,7 @@
 //! | `bin` | the scripts, and links to the toolkit's other programs |
 //! | `hooks` | nvcc itself, with a profile that makes it run our `ptxas` and `fatbinary` |
 //! | `first` | the libraries that come before the project's own |
+//! | `sdk` | cudrv's headers, libraries and common.mk, where the old SDK had its own |
 //! | `include`, `lib64`, ... | links to the toolkit |
 
 use std::ffi::OsString;
@@ -19,6 +20,9 @@ use super::process::{os_text, output_of, path, quoted, read_text, text, variable
 use super::settings::{Abilities, Choices, Settings};
 
 const SETTINGS: &str = "cudrv-port.json";
+
+/// A directory from which a project's `../../common/common.mk`, at any usual depth, is ours.
+pub const SDK_PROJECT: &str = "sdk/src/src/src/src";
 
 /// Where stand-ins are kept. It is no cache: a configured build tree goes on using its stand-in.
 pub fn store() -> Result<PathBuf, String> {
@@ -113,11 +117,12 @@ fn ask_compilers(choices: &Choices) -> Abilities {
 }
 
 fn fill(draft: &Path, settings: &Settings) -> io::Result<()> {
-    for directory in ["bin", "hooks", "first", "lib64/stubs", "make"] {
+    for directory in ["bin", "hooks", "first", "lib64/stubs", "make", "sdk/common", SDK_PROJECT] {
         fs::create_dir_all(draft.join(directory))?;
     }
     add_programs(draft, settings)?;
     add_libraries(draft, &settings.choices)?;
+    add_sdk(&draft.join("sdk"), &settings.choices)?;
     let toolkit = &settings.choices.toolkit;
     symlink(path(&toolkit.include), draft.join("include"))?;
     symlink("lib64", draft.join("lib"))?;
@@ -149,22 +154,9 @@ fn add_programs(draft: &Path, settings: &Settings) -> io::Result<()> {
     };
     script("bin", "nvcc")?;
     choices.programs.iter().try_for_each(|(name, _)| script("bin", name))?;
-    let is_of_cuda = |name: &str| {
-        [
-            "crt",
-            "ptxas",
-            "fatbinary",
-            "bin2c",
-            "cu++filt",
-            "cuobjdump",
-            "nvdisasm",
-            "nvlink",
-            "nvprune",
-            "nvprof",
-        ]
-        .contains(&name)
-            || name.starts_with("cuda")
-    };
+    // The toolkit's root may be /usr, or a conda environment.
+    let starts = ["crt", "ptxas", "fatbinary", "bin2c", "cu++", "cuda", "cuobj", "nvdis", "nvlink", "nvpr"];
+    let is_of_cuda = |name: &str| starts.iter().any(|start| name.starts_with(start));
     link_entries(&path(&choices.toolkit.root).join("bin"), &draft.join("bin"), is_of_cuda)?;
 
     // nvcc reads the profile beside the link that it was started by, and puts its own directory first on PATH.
@@ -179,6 +171,22 @@ fn add_programs(draft: &Path, settings: &Settings) -> io::Result<()> {
     link_entries(&path(home), &draft.join("hooks"), |name| {
         ["nvcc", "crt", "__nvcc_device_query"].contains(&name)
     })
+}
+
+fn add_sdk(sdk: &Path, choices: &Choices) -> io::Result<()> {
+    let include = path(&choices.include);
+    symlink(include.join("cutil"), sdk.join("common/inc"))?;
+    symlink(include.with_file_name("share/cudrv/common.mk"), sdk.join("common/common.mk"))?;
+    symlink("../../first", sdk.join("common/lib"))?;
+    symlink("../first", sdk.join("lib"))?;
+    symlink("common", sdk.join("shared"))?;
+    symlink(".", sdk.join("C"))?;
+    for depth in 1..=SDK_PROJECT.matches('/').count() {
+        let (directory, up) = (sdk.join("src/".repeat(depth)), "../".repeat(depth));
+        symlink(format!("{up}common"), directory.join("common"))?;
+        symlink(up, directory.join("C"))?;
+    }
+    Ok(())
 }
 
 fn add_libraries(draft: &Path, choices: &Choices) -> io::Result<()> {

@@ -19,6 +19,12 @@ fn named_by(argument: &Argument) -> Vec<u32> {
     words.filter_map(|word| number(word.strip_prefix("sm_").or(word.strip_prefix("compute_"))?)).collect()
 }
 
+/// The architectures that a command asks for; `None` if it has no such option.
+pub fn asked_for(line: &CommandLine) -> Option<Vec<u32>> {
+    let mut options = line.arguments.iter().filter(|it| chooses_architecture(it)).peekable();
+    options.peek().is_some().then(|| options.flat_map(named_by).collect())
+}
+
 fn chooses_architecture(argument: &Argument) -> bool {
     ["-arch", "-code", "-gencode"].contains(&argument.name.as_str())
 }
@@ -45,11 +51,8 @@ pub fn rewrite(line: &mut CommandLine, settings: &Settings, changes: &mut Vec<En
     let is_dead = |number: &u32| !known.contains(number) && number < known.last().unwrap_or(&75);
     let has_dead =
         |argument: &Argument| chooses_architecture(argument) && named_by(argument).iter().any(is_dead);
-    let named = |line: &CommandLine| -> Vec<u32> {
-        line.arguments.iter().filter(|it| chooses_architecture(it)).flat_map(named_by).collect()
-    };
-    let asked = named(line);
-    let names_none = !line.arguments.iter().any(chooses_architecture);
+    let asked = asked_for(line);
+    let (names_none, asked) = (asked.is_none(), asked.unwrap_or_default());
     let is_old = names_none || asked.iter().any(|number| *number < VOLTA);
     if !is_old && !asked.iter().any(is_dead) {
         return false;
@@ -60,8 +63,8 @@ pub fn rewrite(line: &mut CommandLine, settings: &Settings, changes: &mut Vec<En
         line.has("-code") && line.arguments.iter().any(|it| it.name != "-gencode" && has_dead(it));
     line.arguments
         .retain(|it| !has_dead(it) && !(pair_is_dead && ["-arch", "-code"].contains(&it.name.as_str())));
-    let keeps_some = line.arguments.iter().any(chooses_architecture);
-    let kept = named(line);
+    let kept = asked_for(line);
+    let (keeps_some, kept) = (kept.is_some(), kept.unwrap_or_default());
     let mut targets = targets(settings);
     if line.has("-ptx") || line.has("-cubin") {
         targets.truncate(usize::from(!keeps_some));

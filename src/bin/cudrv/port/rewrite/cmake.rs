@@ -1,5 +1,6 @@
 //! CMake learns about the toolkit from nvcc's verbose output, so two of its probes get an adjusted answer.
 
+use super::architectures;
 use super::command_line::CommandLine;
 use crate::port::settings::Settings;
 
@@ -11,11 +12,12 @@ pub fn adjust_probe_output(output: &str, line: &CommandLine, settings: &Settings
             let (before, after) = output.split_once("#$ TOP=")?;
             Some(format!("{before}#$ TOP={}\n{}", settings.root, after.split_once('\n')?.1))
         }
-        // CMake names this default in every later command. With CUDA 12's, a project that names no
-        // architecture is still seen to be old.
-        "CMakeCUDACompilerId.cu" if !line.has("-arch") && !line.has("-gencode") => {
-            let (before, after) = output.split_once("-arch compute_")?;
-            Some(format!("{before}-arch compute_52{}", after.trim_start_matches(char::is_alphanumeric)))
+        // CMake expects to see the architectures that it asked for. If there are none, it names the default
+        // in every later command. With CUDA 12's default, such a project is still seen to be old.
+        "CMakeCUDACompilerId.cu" => {
+            let asked = architectures::asked_for(line).unwrap_or(vec![52]);
+            let claimed: String = asked.iter().map(|number| format!("#$ -arch compute_{number}\n")).collect();
+            (!asked.is_empty()).then(|| output.replace("-arch compute_", "-arch=compute_") + &claimed)
         }
         _ => None,
     }

@@ -6,20 +6,14 @@ use crate::port::journal::{Entry, Topic};
 use crate::port::settings::Settings;
 
 /// The libraries that a toolkit may have dropped, and what does their job.
-const SUCCESSORS: &[(&str, &[&str])] = &[
-    ("cudartemu", &["cudart"]),
-    ("cufftemu", &["cufft"]),
-    ("cublasemu", &["cublas"]),
-    ("tlshook", &[]),
-    ("nvToolsExt", &[]),
-    ("nppi", &["nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc"]),
-    (
-        "npp",
-        &[
-            "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc", "npps",
-            "nppc",
-        ],
-    ),
+const SUCCESSORS: &[(&str, &str)] = &[
+    ("cudartemu", "cudart"),
+    ("cufftemu", "cufft"),
+    ("cublasemu", "cublas"),
+    ("tlshook", ""),
+    ("nvToolsExt", ""),
+    ("nppi", "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc"),
+    ("npp", "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps nppc"),
 ];
 
 pub fn rewrite(
@@ -33,10 +27,10 @@ pub fn rewrite(
     let in_toolkit = |name: &str| files.exists(&format!("{root}/lib64/lib{name}.so"));
     if additions == Additions::With {
         for argument in std::mem::take(&mut line.arguments) {
-            match successors(&argument).filter(|_| !in_toolkit(&argument.value)) {
+            match successors(&argument, files).filter(|_| !in_toolkit(&argument.value)) {
                 Some(names) => {
-                    changes.push((Topic::Removed, format!("-l{}", argument.value)));
-                    line.arguments.extend(names.iter().map(|name| Argument::joined("-l", name)));
+                    changes.push((Topic::Removed, argument.words.join(" ")));
+                    line.arguments.extend(names.split_whitespace().map(|name| Argument::joined("-l", name)));
                 }
                 None => line.arguments.push(argument),
             }
@@ -76,12 +70,18 @@ pub fn rewrite(
     line.arguments.extend(scripts.map(|(name, _)| Argument::joined("-l", &format!("cudrv-port-{name}"))));
 }
 
-fn successors(argument: &Argument) -> Option<&'static [&'static str]> {
-    let name = (argument.name == "-l").then_some(argument.value.as_str())?;
-    let is_old_cutil =
-        ["cutil_i386", "cutil32", "cutil64", "shrutil_i386"].contains(&name.trim_end_matches('D'));
-    match is_old_cutil || name == "shrutil" {
-        true => Some(&["cutil"]),
-        false => SUCCESSORS.iter().find(|(old, _)| *old == name).map(|(_, new)| *new),
+fn successors(argument: &Argument, files: &dyn Files) -> Option<&'static str> {
+    let name = argument.value.as_str();
+    match argument.name.as_str() {
+        "-l" if ["cutil_i386", "cutil32", "cutil64", "shrutil", "shrutil_i386"]
+            .contains(&name.trim_end_matches('D')) =>
+        {
+            Some("cutil")
+        }
+        "-l" => SUCCESSORS.iter().find(|(old, _)| *old == name).map(|(_, new)| *new),
+        "" if (name.contains("/libcutil") || name.contains("/libshrutil")) && !files.exists(name) => {
+            Some("cutil")
+        }
+        _ => None,
     }
 }

@@ -16,6 +16,8 @@ pub struct Findings {
     pub overrides: BTreeMap<String, String>,
     /// Those of our environment variables that would replace a default which is no toolkit.
     pub unset: Vec<String>,
+    /// Whether it includes the SDK's common.mk, and that is missing.
+    pub lacks_common_mk: bool,
     pub changes: Vec<Entry>,
 }
 
@@ -42,7 +44,8 @@ pub fn read(
         let Some((value, changes)) = values.iter().flatten().next() else { continue };
         // A variable such as CC may be nvcc in one branch only, or may gain flags later.
         let agree = values.iter().all(|other| other.as_ref().is_some_and(|(other, _)| other == value));
-        if agree || !value.contains("/bin/nvcc") {
+        let is_a_program = value.trim_end_matches('/').contains(&format!("{}/bin/", settings.root));
+        if agree || !is_a_program {
             findings.overrides.insert(name, value.clone());
             findings.changes.extend(changes.iter().cloned());
         } else {
@@ -78,7 +81,12 @@ impl Reader<'_> {
         if self.seen.contains(&file) || file.ends_with(".d") || file.contains("/CMakeFiles/") {
             return;
         }
-        let content = self.files.read(&file).unwrap_or_default().replace("\\\n", " ");
+        let content = self.files.read(&file);
+        let is_an_sdk_makefile =
+            ["EXECUTABLE", "STATIC_LIB"].iter().any(|name| self.assignments.contains_key(*name));
+        self.findings.lacks_common_mk |=
+            content.is_none() && is_an_sdk_makefile && name.ends_with("common.mk");
+        let content = content.unwrap_or_default().replace("\\\n", " ").replace("$(shell pwd)", "$(CURDIR)");
         self.seen.push(file);
         for line in content.lines() {
             let statement = line.split('#').next().unwrap_or_default().trim();
@@ -103,16 +111,22 @@ impl Reader<'_> {
         let (word, options) = value.split_at(value.find(char::is_whitespace).unwrap_or(value.len()));
         let expanded = self.expand(word).filter(|_| !left.ends_with('+')).map(|word| word + options);
         let mut changes = Vec::new();
-        let replaced = expanded
-            .as_ref()
-            .and_then(|it| toolkit_paths::redirect(name, it, self.settings, self.files, &mut changes));
-        if replaced.is_none() {
+        let replaced = expanded.as_ref().and_then(|value| {
+            let toolkit = toolkit_paths::redirect(name, value, self.settings, self.files, &mut changes);
+            toolkit.or_else(|| {
+                toolkit_paths::redirect_host_compiler(value, self.settings, self.files, &mut changes)
+            })
+        });
+        let is_our_default =
+            left.ends_with('?') && (ROOT_VARIABLES.contains(&name) || NVCC_VARIABLES.contains(&name));
+        if replaced.is_none() && is_our_default {
             let is_relative = !value.is_empty() && !value.starts_with(['/', '$', '"', '~']);
-            let would_be_lost = ROOT_VARIABLES.contains(&name) && (is_relative || !changes.is_empty())
-                || NVCC_VARIABLES.contains(&name) && !options.is_empty();
-            if left.ends_with('?') && would_be_lost {
+            let would_be_lost =
+                if ROOT_VARIABLES.contains(&name) { is_relative } else { !options.is_empty() };
+            if would_be_lost {
                 self.findings.unset.push(name.to_owned());
             }
+        } else if replaced.is_none() {
             self.findings.changes.append(&mut changes);
         }
         if let Some(known) =

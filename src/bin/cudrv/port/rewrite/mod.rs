@@ -105,8 +105,7 @@ fn remove_dead_options(
                     settings.real_program(compiler).map(|real| Argument::option("-ccbin", real))
                 }
                 None if value.contains('/') => files.exists(value).then(|| old.clone()),
-                // A compiler such as g++-4.4, which no toolkit of today accepts.
-                None if ["-3", "-4", "-5", "44"].iter().any(|version| value.contains(version)) => None,
+                None if value.rsplit_once('-').is_some_and(|it| toolkit_paths::is_an_old_gcc(it.1)) => None,
                 None => Some(old.clone()),
             },
             ("-Xcompiler" | "-Xptxas", _) => {

@@ -11,6 +11,8 @@ pub enum Remedy {
     HostFlag(&'static str),
     /// Linkers once took libraries in any order.
     RepeatLibraries,
+    /// The SDK had its own copy of GLEW, under another name.
+    SystemGlew,
     /// The SDK's libraries have classes, such as the GUI's, that ours do not.
     SdkLibrariesFirst,
 }
@@ -31,6 +33,11 @@ impl Remedy {
                     line.arguments.iter().position(|it| it.name == "-L" && it.value.ends_with("/first"));
                 line.arguments[ours.unwrap_or(0)..].rotate_left(ours.map_or(0, |_| 1));
             }
+            Self::SystemGlew => {
+                let old =
+                    line.arguments.iter_mut().filter(|it| it.name == "-l" && it.value.starts_with("GLEW_"));
+                old.for_each(|library| *library = Argument::joined("-l", "GLEW"));
+            }
             Self::RepeatLibraries => {
                 let is_library =
                     |it: &&Argument| it.name == "-l" || it.name.is_empty() && it.value.ends_with(".a");
@@ -47,6 +54,7 @@ impl Remedy {
             Self::Define(name) => format!("-D{name}"),
             Self::HostFlag(flag) => (*flag).to_owned(),
             Self::RepeatLibraries => "libraries last".to_owned(),
+            Self::SystemGlew => "-lGLEW".to_owned(),
             Self::SdkLibrariesFirst => "with the SDK's own libraries".to_owned(),
         }
     }
@@ -160,6 +168,7 @@ pub fn recognise(errors: &str, line: &CommandLine) -> Vec<Remedy> {
             names_a_template && contains_any(error, &["already been declared", "ambiguous"]),
             Remedy::Define("CUDRV_NO_TEXTURE_MACRO"),
         );
+        add(error.contains("taking reference of texture"), Remedy::Define("CUDRV_TEXTURE_OBJECTS"));
         // gcc 14 made errors of these.
         let was_a_warning = contains_any(
             error,
@@ -167,6 +176,7 @@ pub fn recognise(errors: &str, line: &CommandLine) -> Vec<Remedy> {
         );
         add(!is_cpp && was_a_warning, Remedy::HostFlag("-fpermissive"));
     }
+    add(errors.contains("cannot find -lGLEW_"), Remedy::SystemGlew);
     let needs_no_pie = errors.contains("when making a PIE object");
     add(needs_no_pie, Remedy::HostFlag("-no-pie"));
     if !needs_no_pie && errors.contains("undefined reference") {

@@ -290,6 +290,15 @@ fn toolkits_in_makefiles_are_overridden() {
 }
 
 #[test]
+fn host_compilers_in_makefiles_are_overridden() {
+    let found = findings(&Tree(&[
+        ("/p/Makefile", "A = /usr/bin/cc -g\nB = cc-4.4\nC = cc\nD = /opt/cc\nE = cc-12\nF = /gone/cc-ar\n"),
+        ("/opt/cc", ""),
+    ]));
+    assert_eq!(found.overrides.values().collect::<Vec<_>>(), ["/port/bin/cc -g", "/port/bin/cc"]);
+}
+
+#[test]
 fn other_variables_in_makefiles_are_left_alone() {
     let found = findings(&Tree(&[
         (

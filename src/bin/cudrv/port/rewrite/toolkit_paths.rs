@@ -59,6 +59,34 @@ pub fn redirect(
     Some(format!("{}{inside}{slash}{options}", settings.root))
 }
 
+/// The value to use in place of one that starts with `/usr/bin/g++`, or with a compiler that is gone.
+pub fn redirect_host_compiler(
+    value: &str,
+    settings: &Settings,
+    files: &dyn Files,
+    changes: &mut Vec<Entry>,
+) -> Option<String> {
+    let word = value.split_whitespace().next()?;
+    let file_name = word.rsplit('/').next()?;
+    let (name, version) = file_name.split_once('-').unwrap_or((file_name, ""));
+    let real = settings
+        .real_program(name)
+        .filter(|_| !name.ends_with("make") && !version.starts_with(char::is_alphabetic))?;
+    let is_ours = match word.starts_with('/') {
+        true => files.is_same(word, real) || !files.exists(word),
+        false => word == file_name && is_an_old_gcc(version) && !files.exists(&format!("/usr/bin/{word}")),
+    };
+    (is_ours && !word.starts_with(&settings.root)).then(|| {
+        changes.push((Topic::Redirected, word.to_owned()));
+        value.replacen(word, &format!("{}/bin/{name}", settings.root), 1)
+    })
+}
+
+/// Whether a version such as `4.4` is of a gcc that no toolkit of today accepts.
+pub fn is_an_old_gcc(version: &str) -> bool {
+    version.starts_with(['3', '4', '5'])
+}
+
 fn names_a_toolkit(name: &str) -> bool {
     let name = name.to_lowercase();
     let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));

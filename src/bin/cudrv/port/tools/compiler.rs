@@ -34,15 +34,15 @@ pub fn run(tool: Tool, real: &str, arguments: &[String], settings: &Settings) ->
     let Attempt { status, errors, mut changes } = compile.best_attempt();
     print_error(&cmake::adjust_probe_output(&errors, &line, settings).unwrap_or(errors.clone()));
     if !is_a_probe {
-        changes.push((
-            if line.tool == Tool::Nvcc { Topic::RanNvcc } else { Topic::RanHostCompiler },
-            String::new(),
-        ));
+        let errors = remedies::plain_text(&errors);
+        let topic = if line.tool == Tool::Nvcc { Topic::RanNvcc } else { Topic::RanHostCompiler };
+        changes.push((topic, String::new()));
+        if errors.contains("loses precision [-fpermissive]") {
+            changes.push((Topic::CutPointer, line.subject()));
+        }
         if status != 0 {
             changes.push((Topic::Failed, String::new()));
-            changes.extend(
-                edits::advice(&remedies::plain_text(&errors)).into_iter().map(|edit| (Topic::Edit, edit)),
-            );
+            changes.extend(edits::advice(&errors).into_iter().map(|edit| (Topic::Edit, edit)));
         }
         journal::record(&changes);
     }

@@ -42,6 +42,9 @@ pub fn run(name: &str, real: &str, arguments: &[String], settings: &Settings) ->
         }
         first.extend([file].into_iter().chain(usual).flat_map(|file| ["-f".to_owned(), file]));
     }
+    if findings.lacks_common_mk {
+        first.push(format!("-I{}/{}", settings.root, stand_in::SDK_PROJECT));
+    }
     let mut command = process::command(real, &[&first, arguments].concat());
     for name in &findings.unset {
         command.env_remove(name);
