@@ -28,6 +28,15 @@ ssize_t write(int file, const void *bytes, size_t size)
     return syscall(SYS_write, file, bytes, room && at + (off_t)size > room ? (size_t)(room - at) : size);
 }
 
+int fallocate(int file, int mode, off_t start, off_t size)
+{
+    if (room && start + size > room) {
+        errno = ENOSPC;
+        return -1;
+    }
+    return (int)syscall(SYS_fallocate, file, mode, start, size);
+}
+
 static int save(int kind, const char *name)
 {
     switch (kind) {
@@ -70,6 +79,8 @@ static void a_full_disk_changes_nothing(void)
         EXPECT(__func__, !save(kind, "dangling") && access("target", F_OK) != 0 &&
                              S_ISLNK(status_of("dangling").st_mode));
     }
+    /* There is room for these values, though not for as many of the longest. */
+    EXPECT(__func__, cutWriteFilei("old", values, 30000, false) && status_of("old").st_size == 60005);
     room = 0;
 }
 

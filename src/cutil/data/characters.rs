@@ -16,7 +16,7 @@ pub fn read_characters(path: &Path) -> Result<Vec<u8>> {
 
 /// Writes a `#` line, then each character and a space.
 pub fn write_characters(path: &Path, values: &[u8]) -> Result<()> {
-    write_values(path, values, 0, |value, text| text.push(value))
+    write_values(path, values, 0, 1, |value, text| text.push(value))
 }
 
 /// The values in a file's content: every byte but whitespace, a byte order mark and the writer's `#` line.

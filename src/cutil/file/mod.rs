@@ -43,13 +43,13 @@ pub(super) fn read<T>(path: &Path, parse: impl FnOnce(File) -> Result<T>) -> Res
 }
 
 /// Makes a file hold what `produce` gives to its output, which it may be asked for twice.
-/// `size` is the length of that, if the caller knows it.
+/// That is `at_most` bytes long.
 pub(super) fn write(
     path: &Path,
-    size: Option<u64>,
+    at_most: u64,
     mut produce: impl FnMut(Output) -> io::Result<()>,
 ) -> Result<()> {
-    overwrite::write(path, size, &mut produce).map_err(|error| in_file(path, unwritable(error)))
+    overwrite::write(path, at_most, &mut produce).map_err(|error| in_file(path, unwritable(error)))
 }
 
 /// Everything that is left in a file.

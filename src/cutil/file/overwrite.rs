@@ -36,11 +36,11 @@ pub fn refuse_unfinished(start: &[u8]) -> Result<()> {
 }
 
 /// See [`super::write`].
-pub fn write(path: &Path, size: Option<u64>, produce: Producer) -> io::Result<()> {
+pub fn write(path: &Path, at_most: u64, produce: Producer) -> io::Result<()> {
     let existed = system::exists(path);
     let file = OpenOptions::new().write(true).create(true).truncate(false).open(path);
     let written = file.and_then(|file| match system::regular_file(&file) {
-        Some(old) => write_regular(&file, &old, size, produce),
+        Some(old) => write_regular(&file, &old, at_most, produce),
         None => write_stream(&file, produce),
     });
     let written = written.or_else(|error| match error.kind() {
@@ -61,7 +61,7 @@ fn write_stream(mut file: &File, produce: Producer) -> io::Result<()> {
     produce(&mut |piece| file.write_all(piece))
 }
 
-fn write_regular(file: &File, old: &Metadata, size: Option<u64>, produce: Producer) -> io::Result<()> {
+fn write_regular(file: &File, old: &Metadata, at_most: u64, produce: Producer) -> io::Result<()> {
     let restore = |_: &io::Error| {
         let _ = file.set_len(old.len());
         let _ = old.modified().and_then(|time| file.set_modified(time));
@@ -69,12 +69,14 @@ fn write_regular(file: &File, old: &Metadata, size: Option<u64>, produce: Produc
     if old.len() == 0 {
         return write_marked(file, produce).inspect_err(restore);
     }
-    let size = size.map_or_else(|| measure(produce), Ok)?;
-    if size > system::file_size_limit() {
-        return Err(FileTooLarge.into());
-    }
-    if size > old.len() {
-        grow(file, size - old.len()).inspect_err(restore)?;
+    // Measuring takes as long as writing, so it is done only if room for the most is not to be had.
+    let limit = system::file_size_limit();
+    if at_most > limit || system::allocate(file, at_most).inspect_err(restore).is_err() {
+        let size = measure(produce)?;
+        if size > limit {
+            return Err(FileTooLarge.into());
+        }
+        grow(file, size.saturating_sub(old.len())).inspect_err(restore)?;
     }
     write_marked(file, produce)
 }

@@ -103,7 +103,7 @@ pub fn save<T: Sample>(path: &Path, samples: &[T], width: u32, height: u32, chan
     let pixels = samples.len() / channels;
     let mut bytes = Vec::new();
     reserve(&mut bytes, header.len() + pixels.min(PIXELS_PER_WRITE) * kept)?;
-    file::write(path, Some((header.len() + pixels * kept) as u64), |output| {
+    file::write(path, (header.len() + pixels * kept) as u64, |output| {
         bytes.clear();
         bytes.extend_from_slice(header.as_bytes());
         for run in samples.chunks(channels * PIXELS_PER_WRITE) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, c_int, c_void};
 use std::fs::{File, Metadata};
-use std::os::fd::IntoRawFd;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{io, mem, ptr};
@@ -20,7 +20,6 @@ unsafe extern "C" {
     pub fn lock_stream(stream: *mut FILE);
     #[link_name = "funlockfile"]
     pub fn unlock_stream(stream: *mut FILE);
-    fn pthread_setcancelstate(state: c_int, previous: *mut c_int) -> c_int;
 }
 
 // A cancelled thread unwinds out of these.
@@ -92,6 +91,12 @@ pub fn file_size_limit() -> u64 {
     limit.rlim_cur as _
 }
 
+/// Gives the first `size` bytes of a file their room on the disk, lengthening it if need be.
+pub fn allocate(file: &File, size: u64) -> io::Result<()> {
+    // SAFETY: `file` keeps its descriptor open.
+    checked(unsafe { libc::fallocate(file.as_raw_fd(), 0, 0, size as _) })
+}
+
 /// Reports the errors of earlier writes, which a network file system holds back until a `close`.
 pub fn confirm_writes(file: &File) -> io::Result<()> {
     // With no descriptor to spare, the writes may still have worked.
@@ -99,10 +104,11 @@ pub fn confirm_writes(file: &File) -> io::Result<()> {
         return Ok(());
     };
     // SAFETY: the descriptor is ours, and is not used again.
-    match unsafe { libc::close(copy.into_raw_fd()) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
-    }
+    checked(unsafe { libc::close(copy.into_raw_fd()) })
+}
+
+fn checked(result: c_int) -> io::Result<()> {
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 /// A thread.
@@ -150,25 +156,10 @@ pub unsafe fn destroy_thread<Locks>(thread: CUTThread, _take_locks: fn() -> Lock
 ///
 /// # Safety
 /// No Rust frame on the stack has a value to drop or catches panics, and the export is `C-unwind`.
-/// Inside [`without_cancellation`] there is no condition.
+/// Inside [`crate::boundary::uncancellable`] there is no condition.
 pub unsafe fn cancellation_point() {
     // SAFETY: the caller's contract.
     unsafe { pthread_testcancel() }
-}
-
-/// Runs `body`, which must not panic. Cancellation would otherwise unwind out of any system call in it.
-pub fn without_cancellation<T>(body: impl FnOnce() -> T) -> T {
-    const DISABLE: c_int = 1;
-    let set = |state| {
-        let mut previous = 0;
-        // SAFETY: `previous` can be written.
-        unsafe { pthread_setcancelstate(state, &mut previous) };
-        previous
-    };
-    let previous = set(DISABLE);
-    let result = body();
-    set(previous);
-    result
 }
 
 fn status(code: c_int) -> io::Result<()> {

@@ -150,6 +150,11 @@ pub fn file_size_limit() -> u64 {
     u64::MAX
 }
 
+/// Gives the first `size` bytes of a file their room on the disk, lengthening it if need be.
+pub fn allocate(file: &File, size: u64) -> io::Result<()> {
+    file.set_len(size.max(file.metadata()?.len()))
+}
+
 /// Windows reserves the space at each write, so no error is held back.
 pub fn confirm_writes(_file: &File) -> io::Result<()> {
     Ok(())
@@ -212,11 +217,6 @@ pub unsafe fn destroy_thread<Locks>(thread: CUTThread, take_locks: fn() -> Locks
 /// # Safety
 /// There is no condition.
 pub unsafe fn cancellation_point() {}
-
-/// Runs `body`.
-pub fn without_cancellation<T>(body: impl FnOnce() -> T) -> T {
-    body()
-}
 
 fn status(succeeded: bool) -> io::Result<()> {
     if succeeded { Ok(()) } else { Err(io::Error::last_os_error()) }

@@ -1,7 +1,7 @@
 //! Running an export's body, and reporting its failure.
 
 use super::console::Console;
-use crate::boundary::guard;
+use crate::boundary::{guard, uncancellable};
 use crate::cutil::errors::is_out_of_memory;
 use crate::cutil::memory::headroom;
 use crate::cutil::system;
@@ -9,7 +9,7 @@ use crate::helpers::error::{Error, Result};
 
 /// Runs `body`. A failure is described on stderr, since the old interface has no other place for it.
 pub fn attempt<T>(function: &str, body: impl FnOnce() -> Result<T>) -> Option<T> {
-    system::without_cancellation(|| guard(body).inspect_err(|error| complain(function, error)).ok())
+    uncancellable(|| guard(body).inspect_err(|error| complain(function, error)).ok())
 }
 
 /// As [`attempt`], for work on files. That needs memory, and in the original it let `cutDestroyThread`
