@@ -53,23 +53,23 @@ static void write_by_loop(const float *values)
 }
 
 /* The loop is told the count, which cutReadFilef must find out. */
-static float *read_by_loop(void)
+static float *read_by_loop(const char *name, const char *format)
 {
     float *values = new_array();
-    FILE *file = fopen("loop", "r");
+    FILE *file = fopen(name, "r");
     require(file && fscanf(file, "# 0") == 0, "fopen");
     for (int at = 0; at < COUNT; at++) {
-        require(fscanf(file, "%f", &values[at]) == 1, "fscanf");
+        require(fscanf(file, format, &values[at]) == 1, "fscanf");
     }
     fclose(file);
     return values;
 }
 
-static float *read_by_cutil(void)
+static float *read_by_cutil(const char *name)
 {
     float *values = NULL;
     unsigned count = 0;
-    require(cutReadFilef("cutil", &values, &count, false) && count == COUNT, "cutReadFilef");
+    require(cutReadFilef(name, &values, &count, false) && count == COUNT, "cutReadFilef");
     return values;
 }
 
@@ -78,7 +78,7 @@ static double child_peak(int reads)
 {
     fflush(stdout);
     if (fork() == 0) {
-        free(reads ? read_by_cutil() : NULL);
+        free(reads ? read_by_cutil("cutil") : NULL);
         _exit(EXIT_SUCCESS);
     }
     int status;
@@ -94,8 +94,60 @@ static void keep_best(double *best, double start)
 
 static void report(const char *function, double ours, const char *loop, double theirs, double target)
 {
-    printf("  %-13s %4.0f ms, %-7s loop %4.0f ms: %4.1fx (target: at least %.0fx)%s\n", function, ours * 1e3,
+    printf("  %-27s %4.0f ms, %-7s loop %4.0f ms: %4.1fx (target: at least %.0fx)%s\n", function, ours * 1e3,
            loop, theirs * 1e3, theirs / ours, target, theirs / ours < target ? " MISSED" : "");
+}
+
+static void time_writes(const float *values, double *loop_time, double *cutil_time)
+{
+    double start = now();
+    write_by_loop(values);
+    keep_best(loop_time, start);
+    start = now();
+    require(cutWriteFilef("cutil", values, COUNT, 0, false), "cutWriteFilef");
+    keep_best(cutil_time, start);
+}
+
+static void measure_writes(const float *values)
+{
+    double loop_new = INFINITY, cutil_new = INFINITY, loop_again = INFINITY, cutil_again = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        remove("loop");
+        remove("cutil");
+        time_writes(values, &loop_new, &cutil_new);
+        time_writes(values, &loop_again, &cutil_again);
+    }
+    require(system("cmp loop cutil") == 0, "the texts differ");
+    report("cutWriteFilef", cutil_new, "fprintf", loop_new, 4);
+    report("cutWriteFilef over a file", cutil_again, "fprintf", loop_again, 4);
+}
+
+static void measure_reads(const char *what, const char *name, const char *format)
+{
+    double loop_time = INFINITY, cutil_time = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = now();
+        float *expected = read_by_loop(name, format);
+        keep_best(&loop_time, start);
+        start = now();
+        float *actual = read_by_cutil(name);
+        keep_best(&cutil_time, start);
+        require(memcmp(expected, actual, COUNT * sizeof *actual) == 0, "the values differ");
+        free(expected);
+        free(actual);
+    }
+    report(what, cutil_time, "fscanf", loop_time, 6);
+}
+
+/* The same values as other programs save them: in rows, with commas between the columns. */
+static void write_table(const float *values, int columns)
+{
+    FILE *file = fopen("table", "w");
+    require(file && fputs("# 0\n", file) >= 0, "fopen");
+    for (int at = 0; at < COUNT; at++) {
+        fprintf(file, "%g%c", values[at], (at + 1) % columns ? ',' : '\n');
+    }
+    require(fclose(file) == 0, "fclose");
 }
 
 static void measure(const char *name, double decades)
@@ -106,33 +158,14 @@ static void measure(const char *name, double decades)
         values[at] = (float)((drand48() * 2 - 1) * pow(10, (drand48() - 0.5) * decades));
     }
 
-    double fprintf_time = INFINITY, write_time = INFINITY, fscanf_time = INFINITY, read_time = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        remove("loop");
-        remove("cutil");
-        double start = now();
-        write_by_loop(values);
-        keep_best(&fprintf_time, start);
-        start = now();
-        require(cutWriteFilef("cutil", values, COUNT, 0, false), "cutWriteFilef");
-        keep_best(&write_time, start);
-
-        start = now();
-        float *expected = read_by_loop();
-        keep_best(&fscanf_time, start);
-        start = now();
-        float *actual = read_by_cutil();
-        keep_best(&read_time, start);
-        require(memcmp(expected, actual, COUNT * sizeof *actual) == 0, "the values differ");
-        free(expected);
-        free(actual);
-    }
-    free(values);
-    require(system("cmp loop cutil") == 0, "the texts differ");
-
     printf("%d floats %s, best of %d\n", COUNT, name, ROUNDS);
-    report("cutReadFilef", read_time, "fscanf", fscanf_time, 6);
-    report("cutWriteFilef", write_time, "fprintf", fprintf_time, 4);
+    measure_writes(values);
+    measure_reads("cutReadFilef", "cutil", "%f");
+    write_table(values, 1);
+    measure_reads("cutReadFilef, one a line", "table", "%f");
+    write_table(values, 8);
+    measure_reads("cutReadFilef, 8-column CSV", "table", "%f,");
+    free(values);
 }
 
 static void in_child(const char *name, double decades)
@@ -148,8 +181,8 @@ static void in_child(const char *name, double decades)
 
 int main(void)
 {
-    char folder[] = "/tmp/cudrv-bench-XXXXXX";
-    require(mkdtemp(folder) && chdir(folder) == 0, "no folder");
+    char directory[] = "/tmp/cudrv-bench-XXXXXX";
+    require(mkdtemp(directory) && chdir(directory) == 0, "no directory");
     /* In children, so that this process has no freed memory for the last one to reuse unseen. */
     in_child("over 20 decades", 20);
     in_child("from -1 to 1", 0);
@@ -160,5 +193,5 @@ int main(void)
     const double limit = (double)file.st_size + 2.0 * COUNT * sizeof(float);
     printf("  cutReadFilef's peak memory %.0f MB (target: at most %.0f MB, the file and twice the array)%s\n",
            peak / MEGABYTE, limit / MEGABYTE, peak > limit ? " MISSED" : "");
-    return remove("loop") || remove("cutil") || remove(folder);
+    return remove("loop") || remove("cutil") || remove("table") || remove(directory);
 }

@@ -8,6 +8,7 @@ mod number;
 mod pieces;
 mod scan;
 mod short_decimal;
+mod sixteen_bytes;
 mod table;
 mod words;
 mod write;

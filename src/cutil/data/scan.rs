@@ -29,7 +29,7 @@ pub struct Scanner<T> {
     last: Last,
     /// Whether the previous piece ended in a CR, whose LF may begin this one.
     after_cr: bool,
-    /// Where the current line begins and ends its values in this piece, if it began here.
+    /// Where in this piece the current line began, if it did, and where its comment.
     line_start: Option<usize>,
     comment_start: Option<usize>,
     /// Added to the length of `values`, with wrapping, this gives the number on the current line.
@@ -101,11 +101,11 @@ impl<T: Number> Scanner<T> {
         self.row_offset.wrapping_add(self.values.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_line(&mut self, text: &[u8], at: usize) -> Result<()> {
         let (values, end) = (self.values_in_row(), self.comment_start.take().unwrap_or(at));
         if values > 0 {
-            let line_text = self.line_start.and_then(|start| text.get(start..end));
+            let line_text = || self.line_start.and_then(|start| text.get(start..end));
             self.table.add(&self.row, self.line, values, line_text)?;
         }
         let after_cr = if at == 0 { self.after_cr } else { text[at - 1] == b'\r' };
@@ -126,6 +126,9 @@ impl<T: Number> Scanner<T> {
         };
         match rest.get(len) {
             Some(b' ') => return self.push(value).map(|()| len + 1),
+            Some(b'\n') => {
+                return self.push(value).and_then(|()| self.end_line(text, at + len)).map(|()| len + 1);
+            }
             Some(b',') if !self.commas.separate && !text[..at].ends_with(b",") => self.weigh_commas(rest),
             None | Some(b',' | b';') => {}
             Some(&next) if is_space(next) => {}

@@ -102,8 +102,9 @@ struct Regular {
 /// What the rows so far have shown.
 #[derive(Default)]
 pub struct Table {
-    /// `None` also once the rows are known to differ.
+    /// After two rows, `None` means that the text is no table with separators.
     regular: Option<Regular>,
+    /// Counted only for as long as that is in doubt.
     rows: u64,
     /// The line of the latest row, and its values.
     latest: (u64, usize),
@@ -112,9 +113,21 @@ pub struct Table {
 }
 
 impl Table {
-    /// Notes a row with 1 value or more. `text` is its line, if that is at hand.
-    #[inline]
-    pub fn add(&mut self, row: &Row, line: u64, values: usize, text: Option<&[u8]>) -> Result<()> {
+    /// Notes a row with 1 value or more. `text` gives its line, if that is at hand.
+    #[inline(always)]
+    pub fn add<'a>(
+        &mut self,
+        row: &Row,
+        line: u64,
+        values: usize,
+        text: impl Fn() -> Option<&'a [u8]>,
+    ) -> Result<()> {
+        self.latest = (line, values);
+        if self.rows >= 2 && self.regular.is_none() { Ok(()) } else { self.weigh(row, line, values, text()) }
+    }
+
+    #[inline(never)]
+    fn weigh(&mut self, row: &Row, line: u64, values: usize, text: Option<&[u8]>) -> Result<()> {
         if self.rows < 2 {
             self.awaiting.take_if(|(width, _)| *width == values).map_or(Ok(()), |(_, error)| Err(error))?;
         }
@@ -131,7 +144,9 @@ impl Table {
             _ => self.regular = None,
         }
         self.rows += 1;
-        self.latest = (line, values);
+        if self.rows >= 2 && fields.divider == Divider::Blanks {
+            self.regular = None;
+        }
         Ok(())
     }
 
