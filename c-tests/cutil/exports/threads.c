@@ -10,6 +10,12 @@
 static const struct workload *workload;
 static sem_t started;
 
+/* A cancelled thread leaves its stack poisoned, and ASan would trip on that while it removes this one. */
+const char *__asan_default_options(void)
+{
+    return "use_sigaltstack=0";
+}
+
 static int is_cancelled(CUTThread thread)
 {
     void *result = NULL;
