@@ -4,6 +4,8 @@
 
 #include "../driver_checks.h"
 
+#include <malloc.h>
+
 static CUcontext context;
 static CUmodule module;
 static CUdeviceptr out;
@@ -60,6 +62,29 @@ static inline int stored(void)
 /* `call` succeeds and, on a GPU, its kernel stores `expected`. */
 #define EXPECT_RESULT(name, call, expected)                                                                  \
     (expect_success(name, call), EXPECT_ON_GPU(name ": its result", stored() == (expected)))
+
+/* A second context, made current. */
+static inline CUcontext new_context(void)
+{
+    CUcontext made;
+#if CUDA_VERSION >= 13000
+    CUDRV_CHECK(cuCtxCreate(&made, NULL, 0, 0));
+#else
+    CUDRV_CHECK(cuCtxCreate(&made, 0, 0));
+#endif
+    return made;
+}
+
+/* The bytes that the process has from malloc; 0 where the C library does not say. */
+static inline long heap_bytes(void)
+{
+#ifdef __GLIBC__
+    const struct mallinfo2 heap = mallinfo2();
+    return (long)(heap.uordblks + heap.hblkhd);
+#else
+    return 0;
+#endif
+}
 
 #define PTX_HEADER ".version 7.0\n.target sm_75\n.address_size 64\n"
 

@@ -20,11 +20,12 @@ void use(CUfunction f, CUdeviceptr d) {
 }'
 
 clean_with() {
-    local include
+    local include flags
     include=$(scripts/toolkit "headers-$1")/include
-    for flag in -DPLAIN -DCUDRV_CHECKED; do
-        compile c c99 -fsyntax-only -Wshadow "$flag" -isystem "$include" <<<"$every_macro"
-        compile c++ c++11 -fsyntax-only -Wshadow "$flag" -isystem "$include" <<<"$every_macro"
+    for flag in -DPLAIN -DCUDRV_CHECKED '-DCUDRV_CHECKED -DCUDA_API_PER_THREAD_DEFAULT_STREAM -O2'; do
+        read -ra flags <<<"$flag"
+        compile c c99 -fsyntax-only -Wshadow "${flags[@]}" -isystem "$include" <<<"$every_macro"
+        compile c++ c++11 -fsyntax-only -Wshadow "${flags[@]}" -isystem "$include" <<<"$every_macro"
     done
 }
 
@@ -56,7 +57,7 @@ no_legacy_names() {
     expect "$(compile c c99 -E -dD <<<'#include <cudrv.h>' | grep -cE '\b(cutil|CUT_|shr[A-Z]|cut[A-Z])' || true)" 0
 }
 
-for version in 11.8 13.5; do
+for version in 11.8 12.4 13.5; do
     check "no warning in C99 or C++11 with cuda.h $version" clean_with $version
 done
 mistyped='CUDRV_SYMBOL_TYPE(cuMemcpyDtoH) to_host; CUDRV_SYMBOL_GET(cuMemcpyHtoD, &to_host);'

@@ -1,5 +1,5 @@
 /* NULL in each pointer position, and zero and huge sizes: an error, never a crash.
- * headers.sh fails if an export is named neither here nor in image.c. */
+ * headers_test.sh fails if an export is named neither here nor in image.c. */
 #include "fixture.h"
 
 #include <limits.h>
@@ -33,6 +33,46 @@ static void null_pointers(void)
     size_t size;
     void *pointer = NULL;
 
+    const cudrv_link_input unnamed = {NULL, NULL, 0};
+    const cudrv_launch_config config = {sizeof config, one, one, 0, NULL, {0, 0, 0}, 0, 0};
+    void **array;
+
+#if CUDA_VERSION >= 12000
+    CUlibrary library;
+    CUkernel k;
+    NULLED(cudrv_library_load(NULL, path));
+    NULLED(cudrv_library_load(&library, NULL));
+    NULLED(cudrv_library_load_data(NULL, ptx, sizeof ptx));
+    NULLED(cudrv_library_load_data(&library, NULL, sizeof ptx));
+    NULLED(cudrv_checked_library_load(NULL, ptx, NULL, NULL, NULL));
+    NULLED(cudrv_checked_library_load(&library, ptx, NULL, NULL, NULL));
+    CUDRV_CHECK(cudrv_library_load(&library, path));
+    NULLED(cudrv_library_get_kernel(NULL, "blur", &k));
+    NULLED(cudrv_library_get_kernel(library, NULL, &k));
+    NULLED(cudrv_library_get_kernel(library, "blur", NULL));
+    NULLED(cudrv_library_get_global(NULL, "table", &address, &size));
+    NULLED(cudrv_library_get_global(library, NULL, &address, &size));
+    NULLED(cudrv_library_get_global(library, "table", NULL, &size));
+    NULLED(cudrv_library_get_global(library, "table", &address, NULL));
+    NULLED(cudrv_library_unload(NULL));
+    CUDRV_CHECK(cudrv_library_unload(library));
+#endif
+    NULLED(cudrv_module_link(NULL, &unnamed, 1));
+    NULLED(cudrv_module_link(&m, NULL, 1));
+    NULLED(cudrv_module_link(&m, &unnamed, 1));
+    NULLED(cudrv_params_array(NULL, blur, NULL, &array));
+    NULLED(cudrv_params_array(params, NULL, NULL, &array));
+    NULLED(cudrv_params_array(params, blur, NULL, NULL));
+    NULLED(cudrv_args_array(NULL, 1, blur, NULL, &pointer));
+    NULLED(cudrv_args_array(NULL, 0, NULL, NULL, &pointer));
+    NULLED(cudrv_args_array(NULL, 0, blur, NULL, NULL));
+    NULLED(cudrv_launch_diagnose(CUDA_ERROR_INVALID_VALUE, NULL, &config, NULL));
+    NULLED(cudrv_launch_diagnose(CUDA_SUCCESS, blur, NULL, NULL));
+    NULLED(cudrv_checked_array_length(NULL, 1));
+    NULLED(cudrv_checked_arguments(NULL, NULL, NULL, NULL));
+    NULLED(cudrv_checked_link_added(CUDA_ERROR_INVALID_VALUE, NULL, CU_JIT_INPUT_PTX, NULL, 0, NULL));
+    NULLED(cudrv_checked_tensor_map_encoded(CUDA_ERROR_INVALID_VALUE, NULL, 0, 1, NULL, NULL, NULL, NULL,
+                                            NULL, NULL, 0, 0, NULL, 0, 0, 0));
     NULLED(cudrv_context_open(NULL, 0));
     NULLED(cudrv_context_close(NULL));
     NULLED(cudrv_error_diagnose(CUDA_ERROR_UNKNOWN, NULL));

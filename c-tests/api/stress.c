@@ -1,7 +1,6 @@
 /* Threads, long runs and reused handles. */
 #include "fixture.h"
 
-#include <malloc.h>
 #include <pthread.h>
 
 enum { THREADS = 16 };
@@ -64,12 +63,6 @@ static void racing_threads(void)
     report("16 threads race from the first call", !trouble, trouble);
 }
 
-static long host_bytes(void)
-{
-    const struct mallinfo2 heap = mallinfo2();
-    return (long)(heap.uordblks + heap.hblkhd);
-}
-
 static long free_device_bytes(void)
 {
     CUDRV_SYMBOL_TYPE(cuMemGetInfo) ask;
@@ -89,7 +82,7 @@ static void cycles(const char *name, CUresult (*unload)(CUmodule), long allowanc
         CUmodule cycled;
         CUfunction paint;
         if (cycle == 0) {
-            host = host_bytes();
+            host = heap_bytes();
             device = free_device_bytes();
         }
         CUDRV_CHECK(cudrv_module_load(&cycled, cubin_for("rgba", device_sm())));
@@ -102,7 +95,7 @@ static void cycles(const char *name, CUresult (*unload)(CUmodule), long allowanc
         CUDRV_CHECK(cuCtxSynchronize());
         CUDRV_CHECK(unload(cycled));
     }
-    host = host_bytes() - host;
+    host = heap_bytes() - host;
     device -= free_device_bytes();
     printf("    %d cycles: the heap grew by %ld bytes, device memory by %ld\n", count, host, device);
     EXPECT(name, host < allowance && device <= 0);

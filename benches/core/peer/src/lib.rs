@@ -1,9 +1,10 @@
-//! cudarc's `launch_builder`, for the C benchmark to time beside the others.
+//! cudarc's launch and ours from Rust, for the benchmark to time beside the others.
 
 use std::sync::{Arc, LazyLock};
 
-use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DevicePtr, LaunchConfig, PushKernelArg};
 use cudarc::nvrtc::Ptx;
+use cudrv_sys::{CUfunction, cudrv};
 
 struct Peer {
     stream: Arc<CudaStream>,
@@ -29,5 +30,21 @@ pub extern "C" fn cudarc_launches(count: i32) {
     for i in 0..count {
         // SAFETY: these are the kernel's arguments, and it touches none of them.
         unsafe { stream.launch_builder(function).arg(a).arg(b).arg(c).arg(&i).launch(config) }.unwrap();
+    }
+}
+
+/// The same through `cudrv::launch`, on cudarc's stream and buffers.
+#[unsafe(no_mangle)]
+pub extern "C" fn rust_launches(count: i32) {
+    // SAFETY: the file is nvcc's, the module is never unloaded, and the benchmark has one thread.
+    static FUNCTION: LazyLock<usize> = LazyLock::new(|| unsafe {
+        cudrv::function(cudrv::load("kernels/bench.fatbin").unwrap(), "four").unwrap() as usize
+    });
+    let Peer { stream, buffers, .. } = &*PEER;
+    let (function, [a, b, c]) = (*FUNCTION as CUfunction, buffers.each_ref().map(|it| it.device_ptr(stream).0));
+    let config = cudrv::Config::new(1, 1).stream(stream.cu_stream().cast());
+    for i in 0..count {
+        // SAFETY: the kernel touches none of its arguments.
+        unsafe { cudrv::launch(function, &config, (a, b, c, i)) }.unwrap();
     }
 }
