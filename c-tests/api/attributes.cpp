@@ -109,7 +109,7 @@ void library_kernels()
         CUDRV_CHECK(cudrv_library_get_kernel(library, name, &found));
         return found;
     };
-    CUDRV_CHECK(cudrv_library_load(&library, "kernels/api.ptx"));
+    CUDRV_CHECK(cudrv_library_load(&library, "kernels/api.fatbin"));
     same_diagnoses("a CUkernel", [](const char *name, unsigned threads, unsigned bytes) {
         return cudrv_function_launch(reinterpret_cast<CUfunction>(find(name)), one, {threads, 1, 1}, bytes,
                                      nullptr, params);
@@ -122,8 +122,6 @@ void library_kernels()
     begin();
     EXPECT_ERROR("a CUkernel in a node's func", by_node(reinterpret_cast<CUfunction>(find("blur")), 1, 0),
                  CUDA_ERROR_INVALID_HANDLE, "`kern`");
-    CUDRV_CHECK(cudrv_library_unload(library));
-    CUDRV_CHECK(cudrv_library_load(&library, "kernels/api.fatbin"));
     EXPECT_ERROR("a CUkernel's registers", cudrv::launch(find("hungry"), {1, 1024}, out, 1),
                  CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "registers a thread", "at most 512");
     CUDRV_CHECK(cudrv_library_unload(library));

@@ -148,6 +148,8 @@ static CUresult read_ptx(CUmodule module, const char *text, char *errors, size_t
     int invalid = atoi(target + 11) > SM || strstr(text, ".address_size 32") ||
                   strstr(text, "defined_elsewhere") || strstr(target + 1, "\n.target") ||
                   report_misspellings(text, errors, room);
+    const char *tail = strrchr(text, '}');
+    invalid |= tail && !strchr("./;", tail[1 + strspn(tail + 1, " \t\r\n")]);
     for (const char *at = text; *at; at++) {
         invalid |= *at & 0x80 || *at < '\t';
         if (!strncmp(at, "\n.global ", 9) || !strncmp(at, "\n.const ", 8))

@@ -38,7 +38,7 @@ impl CUresult {
     }
 
     /// Each code that has a name, once, in ascending order.
-    #[cfg(any(feature = "capi", feature = "cutil"))]
+    #[cfg(any(feature = "helpers", feature = "cutil"))]
     pub(crate) fn known() -> impl Iterator<Item = (Self, &'static CStr)> {
         CODES.iter().map(|(code, name)| (Self(*code), *name))
     }

@@ -32,6 +32,7 @@ optional! {
     kernel_get_name = "cuKernelGetName"(*mut *const c_char, CUfunction);
     kernel_get_param_count = "cuKernelGetParamCount"(CUfunction, *mut usize);
     kernel_get_param_info = "cuKernelGetParamInfo"(CUfunction, usize, *mut usize, *mut usize);
+    kernel_set_attribute = "cuKernelSetAttribute"(CUfunction_attribute, c_int, CUfunction, CUdevice);
     library_enumerate_kernels = "cuLibraryEnumerateKernels"(*mut CUfunction, c_uint, CUmodule);
     library_get_global = "cuLibraryGetGlobal"(*mut CUdeviceptr, *mut usize, CUmodule, *const c_char);
     library_get_kernel = "cuLibraryGetKernel"(*mut CUfunction, CUmodule, *const c_char);

@@ -26,8 +26,9 @@ pub fn load_file(path: &Path) -> Result<Owner> {
 /// Any pointer in `image` is valid.
 pub unsafe fn load(image: &Image) -> Result<Owner> {
     let bytes = image.try_driver_bytes()?;
+    let sm = device::current_sm();
     // A refusal may come too late for a second try, so only PTX that is sound gets the mark.
-    let can_mark = image.kind() == Kind::Ptx && image.symbols(None).is_ok();
+    let can_mark = image.kind() == Kind::Ptx && !Witness::can_hint(sm) && image.symbols(None).is_ok();
     let (marked, witness) = can_mark.then(|| Witness::added_to(&bytes)).flatten().unzip();
     let (mut library, start) = (null_mut(), marked.as_deref().unwrap_or(&bytes).as_ptr().cast());
     // SAFETY: parsing showed the image to be whole, and the caller's contract covers its pointers.
@@ -37,7 +38,8 @@ pub unsafe fn load(image: &Image) -> Result<Owner> {
     let code = library_load_data().map(load).map_err(|_| installation_error())?;
     check_with(code, "cuLibraryLoadData", || Some(refusal::without_log(code, image)))?;
     let library = Owner::library(library);
-    remember(library, Some(image), witness);
+    // SAFETY: it was just loaded from this image.
+    remember(library, Some(image), witness.or_else(|| unsafe { Witness::hint(library, image, sm) }));
     Ok(library)
 }
 

@@ -57,7 +57,7 @@ pub(super) unsafe fn remember(module: CUmodule, image: Option<&Image>, witness: 
     let source = image.map(|image| {
         let sm = device::current_sm();
         // SAFETY: the caller's contract.
-        let hint = || Witness::can_hint(sm).then(|| unsafe { Witness::hint(module, image) })?;
+        let hint = || unsafe { Witness::hint(Owner::module(module), image, sm) };
         Source::new(image, sm, false, witness.or_else(hint))
     });
     registry::loaded(Owner::module(module), stream::current_context(), source);

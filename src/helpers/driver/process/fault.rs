@@ -61,6 +61,8 @@ pub unsafe fn note(function: CUfunction, stream: CUstream) {
 unsafe fn note_change(function: CUfunction, stream: CUstream, pair: usize) {
     // SAFETY: the caller's contract.
     let (context, is_captured) = unsafe { (stream::context_of(stream).addr(), stream::is_capturing(stream)) };
+    // The stream no longer tells its context if this very kernel has faulted already.
+    let context = if context == 0 { stream::current_context().addr() } else { context };
     let last = last_in(context);
     last.function.store(if is_captured { 0 } else { function.addr() }, Relaxed);
     last.context.store(context, Relaxed);

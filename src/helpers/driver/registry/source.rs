@@ -1,5 +1,6 @@
 //! The facts that the driver does not keep of an image: its globals' names and its parameters' types.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::witness::Witness;
@@ -22,6 +23,8 @@ pub struct Source {
     sm: Option<u32>,
     /// The code, until the facts have been read from it.
     unread: Mutex<Option<Vec<u8>>>,
+    /// Whether the driver may yet refuse the code, which is then kept to explain that.
+    awaits_verdict: AtomicBool,
     contents: OnceLock<Contents>,
     globals: OnceLock<Index>,
 }
@@ -40,6 +43,7 @@ impl Source {
             witness,
             sm,
             unread: unread.into(),
+            awaits_verdict: is_library.into(),
             contents,
             globals: OnceLock::new(),
         }
@@ -53,17 +57,29 @@ impl Source {
 
     /// Call it once the driver has accepted a library's code: a large copy has then done its job.
     pub fn accepted(&self) {
-        let size = self.unread.lock().map_or(0, |unread| unread.as_ref().map_or(0, Vec::len));
-        if size > MOST_PLAIN_BYTES && self.with_image(most_bytes_of).is_some_and(|most| size > most) {
-            self.contents();
+        if !self.awaits_verdict.swap(false, Relaxed) {
+            return;
         }
+        let size = self.unread.lock().map_or(0, |unread| unread.as_ref().map_or(0, Vec::len));
+        let is_large =
+            size > MOST_PLAIN_BYTES && self.with_image(most_bytes_of).is_some_and(|most| size > most);
+        if is_large || self.contents.get().is_some() {
+            self.contents();
+            self.drop_code();
+        }
+    }
+
+    fn drop_code(&self) {
+        *self.unread.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     /// What it holds. What we cannot read counts as unknown, since the driver took it.
     pub fn contents(&self) -> &Contents {
         self.contents.get_or_init(|| {
             let contents = self.with_image(|image| image.symbols(self.sm).ok()).flatten();
-            *self.unread.lock().unwrap_or_else(PoisonError::into_inner) = None;
+            if !self.awaits_verdict.load(Relaxed) {
+                self.drop_code();
+            }
             contents.unwrap_or_default()
         })
     }

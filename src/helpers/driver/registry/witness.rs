@@ -7,6 +7,8 @@ use std::ffi::CString;
 use std::hash::{DefaultHasher, Hasher};
 
 use super::{Owner, Queries};
+use crate::helpers::driver::newer_functions::{kernel_set_attribute, module_enumerate_functions};
+use crate::helpers::driver::process::{device, stream};
 use crate::helpers::image::{Image, Kind};
 use crate::raw::*;
 
@@ -19,28 +21,33 @@ const FIRST_SM_WITH_HINT: u32 = 90;
 pub enum Witness {
     /// A one-byte variable that we added to the PTX.
     Variable(CString),
-    /// The hint, set on this function of the module.
-    Hint(usize),
+    /// The hint, set on this function for this device.
+    Hint(usize, CUdevice),
 }
 
 impl Witness {
-    /// Whether a module on this GPU can have the hint, which costs less than the variable.
+    /// Whether code for this thread's GPU can have the hint, which costs less than the variable.
     pub fn can_hint(sm: Option<u32>) -> bool {
         sm >= Some(FIRST_SM_WITH_HINT)
-            && crate::helpers::driver::newer_functions::module_enumerate_functions().is_ok()
+            && module_enumerate_functions().is_ok()
+            && !stream::current_context().is_null()
     }
 
-    /// Sets the hint on a new module, if its image has PTX.
+    /// Sets the hint on a new module or library, if its image has PTX and its GPU has the hint.
     ///
     /// # Safety
-    /// `module` was just loaded from `image`, on a GPU that [`Self::can_hint`].
-    pub unsafe fn hint(module: CUmodule, image: &Image) -> Option<Self> {
-        image.codes().iter().find(|code| code.kind == Kind::Ptx)?;
-        // SAFETY: the module is loaded, so its functions are alive.
+    /// `owner` was just loaded from `image`.
+    pub unsafe fn hint(owner: Owner, image: &Image, sm: Option<u32>) -> Option<Self> {
+        image.codes().iter().find(|code| code.kind == Kind::Ptx).filter(|_| Self::can_hint(sm))?;
+        let gpu = device::current_handle()?;
+        // SAFETY: the owner is loaded, so its functions are alive.
         unsafe {
-            let function = *Owner::module(module).functions().ok()?.first()?;
-            cuFuncSetAttribute(function, HINT, SPREAD as i32).result().ok()?;
-            Some(Self::Hint(function.addr()))
+            let function = *owner.functions().ok()?.first()?;
+            let code = match owner.is_library {
+                true => kernel_set_attribute().ok()?(HINT, SPREAD as i32, function, gpu),
+                false => cuFuncSetAttribute(function, HINT, SPREAD as i32),
+            };
+            (code == CUDA_SUCCESS).then_some(Self::Hint(function.addr(), gpu))
         }
     }
 
@@ -71,11 +78,11 @@ impl Witness {
         unsafe {
             match self {
                 Self::Variable(name) => owner.global(name).is_ok(),
-                Self::Hint(marked) => {
+                Self::Hint(marked, gpu) => {
                     let function =
                         owner.functions().unwrap_or_default().into_iter().find(|it| it.addr() == *marked);
                     function.is_some_and(|function| {
-                        Queries::new(function, false).attribute(HINT, 0) == Ok(SPREAD)
+                        Queries::new(function, owner.is_library).attribute(HINT, *gpu) == Ok(SPREAD)
                     })
                 }
             }
