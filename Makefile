@@ -35,7 +35,7 @@ make test-cross       the tests for aarch64 under qemu, and for Windows under wi
 make regenerate       make the generated headers, bindings and ABI baseline again
 make abi-baseline     add new exports to the ABI baseline
 make lint             check the format of all sources and lint them; make format fixes the first
-make gpu-bundle       a folder that runs the GPU checks with a driver and nothing else
+make gpu-bundle       a directory that runs the GPU checks with a driver and nothing else
 make bench            the benchmarks, beside their targets
 make clean            remove what make built
 

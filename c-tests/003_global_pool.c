@@ -22,7 +22,8 @@ static void destroy_pool(void)
 static void construct_pools(void)
 {
     /* The mistake: this destructor is registered before the driver's, and so runs after it. */
-    atexit(destroy_early_pool);
+    if (on_linux("a pool that outlives the driver"))
+        atexit(destroy_early_pool);
 
     CUDRV_CHECK(cudrv_context_open(&context, 0));
     CUDRV_CHECK(cuMemAlloc(&early_pool, 1 << 20));

@@ -15,6 +15,19 @@
 #define WITH_GPU(half) half()
 #endif
 
+static inline int says(const char *text, const char *fact)
+{
+#ifdef _WIN32
+    char *plain_text = normalised(strdup(text)), *plain_fact = normalised(strdup(fact));
+    const int found = strstr(plain_text, plain_fact) != NULL;
+    free(plain_text);
+    free(plain_fact);
+    return found;
+#else
+    return strstr(text, fact) != NULL;
+#endif
+}
+
 static inline int refused(const char *name, const char *call, CUresult got, CUresult expected,
                           const char *const *facts)
 {
@@ -22,7 +35,7 @@ static inline int refused(const char *name, const char *call, CUresult got, CUre
     const char *missing =
         got == expected && cudrv_last_error_code() == got ? NULL : cudrv_error_name(expected);
     for (; *facts && !missing; facts++)
-        missing = strstr(cause, *facts) || strstr(fix, *facts) ? NULL : *facts;
+        missing = says(cause, *facts) || says(fix, *facts) ? NULL : *facts;
     report(name, !missing, "the error is not as expected");
 #ifndef SHOW_DIAGNOSES
     if (!missing)

@@ -61,6 +61,18 @@ static inline int in_setting(const char *name)
 #define EXPECT_ON_GPU(name, condition)                                                                       \
     (in_setting("mock") ? skip(name, "the mock driver runs no kernel") : (void)EXPECT(name, condition))
 
+/* Gives whether a check that needs Linux can run, and reports it as skipped if not. */
+static inline int on_linux(const char *name)
+{
+#ifdef _WIN32
+    skip(name, "it needs Linux");
+    return 0;
+#else
+    (void)name;
+    return 1;
+#endif
+}
+
 /* Runs `body` in a process of its own, for what a process does not recover from. */
 #ifdef _WIN32
 /* With no fork, the child runs the program again, in silence until it comes to this call. */

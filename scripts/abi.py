@@ -38,8 +38,8 @@ def run(*command: str, source: str = "") -> str:
 
 
 def clang(source: str, *options: str) -> str:
-    folders = ("-Iinclude", "-Iinclude/cutil", "-idirafter", os.environ["CUDA_INCLUDE"])
-    return run("clang", "-std=gnu99", *folders, *options, "-xc", "-", source=source)
+    directories = ("-Iinclude", "-Iinclude/cutil", "-idirafter", os.environ["CUDA_INCLUDE"])
+    return run("clang", "-std=gnu99", *directories, *options, "-xc", "-", source=source)
 
 
 def library_facts(name: str) -> Iterator[str]:
@@ -109,10 +109,10 @@ def header_facts() -> list[str]:
     source = "".join(f'#include "{header}"\n' for header in headers)
     unit = json.loads(clang(source, "-fsyntax-only", "-Xclang", "-ast-dump=json"))
     statements = "\n".join([*declaration_statements(unit), *macro_statements(source)])
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as directory:
         program = f"{source}#include <stddef.h>\n#include <stdio.h>\nint main(void) {{\n{statements}\n}}\n"
-        clang(program, "-o", f"{folder}/facts")
-        return run(f"{folder}/facts").splitlines()
+        clang(program, "-o", f"{directory}/facts")
+        return run(f"{directory}/facts").splitlines()
 
 
 def names(facts: set[str], kind: str) -> set[str]:

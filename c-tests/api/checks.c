@@ -87,6 +87,9 @@ static void reports(void)
 
 static void default_handler(void)
 {
+#ifdef _WIN32
+    on_linux("the default handler");
+#else
     int ends[2], status = 0;
     char printed[1000] = "";
     if (pipe(ends))
@@ -103,6 +106,7 @@ static void default_handler(void)
            read(ends[0], printed, sizeof printed - 1) > 0 && strstr(printed, "absent.ptx"));
     EXPECT("and exits as asked", WIFEXITED(status) && WEXITSTATUS(status) == 42);
     close(ends[0]);
+#endif
 }
 
 static jmp_buf escape;

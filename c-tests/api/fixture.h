@@ -78,7 +78,7 @@ static inline CUcontext new_context(void)
 /* The bytes that the process has from malloc; 0 where the C library does not say. */
 static inline long heap_bytes(void)
 {
-#ifdef __GLIBC__
+#if defined(__GLIBC__) || defined(_WIN32)
     const struct mallinfo2 heap = mallinfo2();
     return (long)(heap.uordblks + heap.hblkhd);
 #else

@@ -96,7 +96,8 @@ static void cuda_11_8(void)
 int main(void)
 {
     in_child("no driver", no_driver);
-    in_child("the stub", the_stub);
+    if (on_linux("the stub"))
+        in_child("the stub", the_stub);
     in_child("a mismatched driver", mismatched);
     in_child("no device", no_device);
     in_child("a newer driver", newer_than_us);

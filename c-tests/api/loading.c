@@ -36,10 +36,13 @@ static CUresult load_saved(const void *bytes, size_t size)
 
 static void wrong_files(void)
 {
-    EXPECT_ERROR("a missing file", load_path("no\033such.ptx"), 301, "does not exist", "/no\\u{1b}such.ptx");
+    if (on_linux("a missing file, with a control character in its name"))
+        EXPECT_ERROR("a missing file", load_path("no\033such.ptx"), 301, "does not exist",
+                     "/no\\u{1b}such.ptx");
     EXPECT_ERROR("a directory", load_path("kernels"), 301, "a directory", "/kernels");
     EXPECT_ERROR("a host object", load_path("kernels/object.cubin"), 200, "object file", "-cubin");
-    EXPECT_ERROR("an executable", load_path("/proc/self/exe"), 200, "executable", "cuobjdump");
+    if (on_linux("an executable"))
+        EXPECT_ERROR("an executable", load_path("/proc/self/exe"), 200, "executable", "cuobjdump");
     EXPECT_ERROR("CUDA source", LOAD_SAVED("#include <stdio.h>\n__global__ void k() {}\n"), 200, "k.cubin",
                  "source", "nvcc");
     EXPECT_ERROR("an archive", LOAD_SAVED("!<arch>\nk.o/            0 "), 200, "k.cubin", "archive");
@@ -53,11 +56,15 @@ static void wrong_files(void)
 
 static void no_permission(void)
 {
+#ifdef _WIN32
+    on_linux("no permission");
+#else
     /* Root may read anything. */
     if (getuid() == 0 && setuid(65534) != 0)
         skip("no permission", "this process cannot give up root");
     else
         EXPECT_ERROR("no permission", load_path(path), 301, "permission", path);
+#endif
 }
 
 static void truncated(const char *name, const char *whole)

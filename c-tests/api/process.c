@@ -61,7 +61,8 @@ __attribute__((constructor)) static void before_main(void)
 {
     CUmodule loaded;
     in_child("fork before cuInit", forked_before_init);
-    atexit(after_the_driver);
+    if (on_linux("a call after the driver shut down"))
+        atexit(after_the_driver);
     EXPECT_ERROR("a load before cuInit", cudrv_module_load(&loaded, "kernels/api.ptx"), 3, "cuInit has not",
                  "cudrv_context_open");
     set_up(NULL);
@@ -109,7 +110,11 @@ int main(void)
     blur = kernel("blur");
     pthread_create(&thread, NULL, fresh_thread, NULL);
     pthread_join(thread, NULL);
-    in_child("after fork", after_fork);
-    driver_log();
+    if (getenv("CUDRV_EMULATOR"))
+        skip("after fork", "an emulator does not say that a process was forked");
+    else if (on_linux("after fork"))
+        in_child("after fork", after_fork);
+    if (on_linux("the driver's log"))
+        driver_log();
     return failures != 0;
 }

@@ -63,6 +63,24 @@ static void racing_threads(void)
     report("16 threads race from the first call", !trouble, trouble);
 }
 
+static void *fail_and_end(void *unused)
+{
+    cudrv_params_new(NULL);
+    return unused;
+}
+
+static void threads_that_end(void)
+{
+    long before = 0;
+    for (int count = -10; count < 200; count++) {
+        pthread_t thread;
+        before = count == 0 ? heap_bytes() : before;
+        pthread_create(&thread, NULL, fail_and_end, NULL);
+        pthread_join(thread, NULL);
+    }
+    EXPECT("a thread's last error ends with it", heap_bytes() - before < 10000);
+}
+
 static long free_device_bytes(void)
 {
     CUDRV_SYMBOL_TYPE(cuMemGetInfo) ask;
@@ -185,5 +203,6 @@ int main(void)
     /* We do not hear of these unloads, so a module's facts stay until its handle is used again. The
      * allowance is less than half of what they would take if each cycle left its own. */
     cycles("plain unloads leave memory bounded", cuModuleUnload, in_setting("mock") ? 64 << 10 : 2 << 20);
+    threads_that_end();
     return tear_down();
 }

@@ -49,7 +49,9 @@ void symbols_and_handlers()
 {
     CUDRV_SYMBOL_TYPE(cuMemFree) release = nullptr;
     CUDRV_CHECK(CUDRV_SYMBOL_GET(cuMemFree, &release));
-    EXPECT("the symbol is the linked one", release == &cuMemFree);
+    // On Windows, the program holds the address of a jump to it.
+    if (on_linux("the symbol is the linked one"))
+        EXPECT("the symbol is the linked one", release == &cuMemFree);
 
     bool caught = false;
     cudrv_check_set_handler(

@@ -26,7 +26,7 @@ relay() {
 check_command() {
     check "$1: cudrv explain" command_prints CUDA_ERROR_ILLEGAL_ADDRESS explain 700
     check "$1: cudrv doctor" command_prints sm_90 doctor
-    check "$1: cudrv inspect, on a path that is not ASCII" inspects_any_path
+    check "$1: cudrv inspect and scan, on a path that is not ASCII" inspects_any_path
 }
 
 command_prints() { expect_part "$(cudrv "${@:2}")" "$1"; }
@@ -38,4 +38,5 @@ inspects_any_path() {
     cp "$CUDRV_OUT/kernels/picture.fatbin" 'données 日本/é.fatbin'
     command_prints sm_80 inspect 'données 日本/é.fatbin'
     command_prints é.fatbin inspect 'données 日本/é.fatbin'
+    command_prints é.fatbin scan 'données 日本'
 }

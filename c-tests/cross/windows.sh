@@ -43,6 +43,11 @@ project() {
         cp "$CUDRV_OUT/kernels/rgba.ptx" .
         wine "$program.exe"
     done
+    for program in exits exits_static; do
+        expect "$(wine "$program.exe" >stdout 2>stderr && echo 0 || echo $?)" 42
+        grep -F 'cudrv_params_new(NULL): CUDA_ERROR_INVALID_VALUE' stderr
+        grep 'at exit: .*NULL' stdout
+    done
 }
 
 through_find_package() {

@@ -12,7 +12,8 @@ static struct allocation {
 } allocations[MOST_ALLOCATIONS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static CUdeviceptr next_address = 0x300040000000;
+/* Cut to 32 bits, an address must be in no host memory. Wine reserves all below 0x68000000. */
+static CUdeviceptr next_address = 0x300070000000;
 
 static struct allocation find(CUdeviceptr address)
 {

@@ -11,7 +11,8 @@ ifdef WINDOWS_PREFIX
 # Debian's MinGW defaults to the old msvcrt.dll. The libraries and their callers must share the UCRT.
 # Its pthreads and its format warnings are still msvcrt's.
 ucrt := -D_UCRT -specs=$(WINDOWS_PREFIX)/ucrt.specs -static -Wl,--defsym=_setjmp=__intrinsic_setjmp -Wno-format
-mingw = x86_64-w64-mingw32-$(if $(filter %.cpp,$1),g++ -std=gnu++11,gcc -std=gnu99) $(WARNINGS) $(ucrt) $(CUDA_CFLAGS)
+mingw = x86_64-w64-mingw32-$(if $(filter %.cpp,$1),g++ -std=gnu++11,gcc -std=gnu99) $(WARNINGS) $(ucrt) \
+    $(CUDA_CFLAGS) -I$(WINDOWS_PREFIX)/mock
 windows_mock := $(WINDOWS_PREFIX)/mock/nvcuda.dll
 
 # The mock reads cubins, and MinGW has no elf.h.
@@ -19,26 +20,32 @@ $(WINDOWS_PREFIX)/mock/elf.h:
 	$(BEGIN)
 	$(Q)sed -E '/__(BEGIN|END)_DECLS|<(features|bits.*).h>/d' /usr/include/elf.h >$@
 
+# c-tests/harness.h has what the tests need of it.
+$(WINDOWS_PREFIX)/mock/dlfcn.h:
+	$(BEGIN)
+	$(Q)touch $@
+
 $(WINDOWS_PREFIX)/ucrt.specs:
 	$(Q)x86_64-w64-mingw32-gcc -dumpspecs | sed 's/-lmsvcrt/-lucrt/g' >$@
 
 $(WINDOWS_PREFIX)/mock/old/nvcuda.dll: private AGE := -DOLD_DRIVER
 $(windows_mock) $(WINDOWS_PREFIX)/mock/old/nvcuda.dll: $(call source_inputs,$(mock_sources)) \
-    $(WINDOWS_PREFIX)/ucrt.specs $(WINDOWS_PREFIX)/mock/elf.h
+    $(WINDOWS_PREFIX)/ucrt.specs $(WINDOWS_PREFIX)/mock/elf.h $(WINDOWS_PREFIX)/mock/dlfcn.h
 	$(BEGIN)
-	$(Q)$(call mingw) $(AGE) -I$(WINDOWS_PREFIX)/mock -Wno-attributes -shared -o $@ $(mock_sources) -lpthread
+	$(Q)$(call mingw) $(AGE) -Wno-attributes -shared -o $@ $(mock_sources) -lpthread
 
 # Windows looks for the driver beside the program, so those that run on the mock go in its directory.
 # $(call windows_program,DIRECTORY,NAME)
 define windows_program
-$(WINDOWS_PREFIX)/$1/$2.exe: $(call source_inputs,$($2_sources)) $(HEADERS) c-tests/driver_checks.h | $(windows_mock)
+$(WINDOWS_PREFIX)/$1/$2.exe: $(call source_inputs,$($2_sources)) $(HEADERS) c-tests/driver_checks.h \
+    c-tests/support/posix_on_windows.h | $(windows_mock)
 	$$(BEGIN)
 	$(Q)$(call mingw,$($2_sources)) -Iinclude -o $$@ $($2_sources) -L$(WINDOWS_PREFIX)/lib \
 	    $(patsubst -lcuda,$(windows_mock),$($2_flags)) -lpthread
 endef
 
-# The examples' offline builds rest on ELF's way of dropping unused code.
-for_windows = $(filter-out %_offline,$(filter 0% api_% cutil-exports-%,$(filter $(HOST_PROGRAMS),$1)))
+# The examples' offline builds need ELF's way of dropping unused code, and api_allocations needs glibc.
+for_windows = $(filter-out %_offline api_allocations,$(filter 0% api_% cutil-exports-%,$(filter $(HOST_PROGRAMS),$1)))
 $(foreach name,$(call for_windows,$(MOCK_TESTS)),$(eval $(call windows_program,mock,$(name))))
 $(foreach name,$(call for_windows,$(NO_DRIVER_TESTS)),$(eval $(call windows_program,no-driver,$(name))))
 

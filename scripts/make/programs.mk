@@ -31,7 +31,7 @@ LINK_PATHS := -L$(LIB) -L$(dir $(STUB))
 linked_libraries = $(if $(filter -lcudrv,$1),$(LIBCUDRV)) $(if $(filter -lcudrv-cutil,$1),$(LIBCUTIL)) \
     $(if $(filter -lcuda,$1),$(STUB))
 # Every header beside a source counts as included by it.
-source_inputs = $1 $(wildcard $(foreach folder,$(sort $(dir $1)),$(addprefix $(folder)*.,h hpp cuh))) \
+source_inputs = $1 $(wildcard $(foreach directory,$(sort $(dir $1)),$(addprefix $(directory)*.,h hpp cuh))) \
     c-tests/harness.h $(TOOLKIT)
 host_compiler = $(if $(filter %.cpp,$1),$(CXX) -std=c++11 $(CXXFLAGS),$(CC) -std=c99 $(CFLAGS))
 

@@ -43,13 +43,10 @@ thread_local! {
 
 /// Changes what is kept, and sees to it that it is freed when the thread ends.
 fn keep<T>(change: impl FnOnce(&mut Kept) -> T) -> T {
-    #[cfg(unix)]
-    {
-        extern "C" fn sweep(_: *mut std::ffi::c_void) {
-            KEPT.with(|kept| kept.take());
-        }
-        super::thread_exit::call_at_end(sweep);
+    extern "C" fn sweep(_: *mut std::ffi::c_void) {
+        KEPT.with(|kept| kept.take());
     }
+    super::thread_exit::call_at_end(sweep);
     KEPT.with(|kept| change(&mut kept.borrow_mut()))
 }
 

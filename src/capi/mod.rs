@@ -24,7 +24,6 @@ mod link;
 mod memcpy;
 mod module;
 mod params;
-#[cfg(unix)]
 mod thread_exit;
 mod version;
 

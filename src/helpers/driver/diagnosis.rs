@@ -116,6 +116,9 @@ fn context_trouble() -> &'static str {
 /// Linux flags a process that has forked and not yet called exec.
 fn is_forked_child() -> bool {
     const FORKED_WITHOUT_EXEC: u64 = 0x40;
+    if !cfg!(target_os = "linux") {
+        return false;
+    }
     let status = std::fs::read("/proc/self/stat").unwrap_or_default();
     let status = String::from_utf8_lossy(&status);
     let after_name = status.rsplit(')').next().unwrap_or_default();

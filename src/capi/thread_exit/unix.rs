@@ -1,4 +1,4 @@
-//! Running code when a thread ends, but never after a plug-in that holds the code is unloaded.
+//! By a pthread key, which is deleted when the code is unloaded.
 
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -10,7 +10,7 @@ const DELETED: usize = usize::MAX - 1;
 static KEY: AtomicUsize = AtomicUsize::new(NOT_MADE);
 
 /// Has the calling thread run `sweep` when it ends. Every caller gives the same function.
-pub(super) fn call_at_end(sweep: extern "C" fn(*mut c_void)) {
+pub fn call_at_end(sweep: extern "C" fn(*mut c_void)) {
     let mut key = 0;
     // SAFETY: the output is a live local, only a key of ours is deleted or set, and its value is
     // a mark that nothing follows.
