@@ -32,6 +32,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 
     let finite = |word: &str| word.parse::<f32>().ok().filter(|value| value.is_finite()).map(f32::to_bits);
     if let Some(expected) = text.split_ascii_whitespace().map(finite).collect() {
-        assert_eq!(values, Some(expected));
+        // Tabs can make a table with an empty cell, which is refused.
+        assert!(values == Some(expected) || values.is_none() && text.contains('\t'));
     }
 });

@@ -96,8 +96,8 @@ fn what_follows_a_word_does_not_change_it() {
 
 #[test]
 fn a_written_file_reads_back() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("values.dat");
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("values.dat");
     let mut rng = Rng::with_seed(3);
     let mut whole = vec![i32::MIN, i32::MAX, 0];
     whole.extend((0..70_000).map(|_| rng.i32(..)));

@@ -166,8 +166,8 @@ def passes(name: str, check: Callable[..., None], *arguments: Any) -> bool:
 
 def main() -> int:
     functions = list(prototypes())
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with tempfile.TemporaryDirectory() as directory:
+        os.chdir(directory)
         Path("data").mkdir()
         for name in ("values", "data/values"):
             Path(name).write_text("1\n")

@@ -138,8 +138,8 @@ static void a_thread_that_logs_can_be_destroyed(void)
     EXPECT(__func__, shrLog("the lock is free") == 0 && !complained("failed"));
 }
 
-#ifdef _WIN32
-/* every_export.py checks this on Linux, where the locale must first be made. */
+#ifdef _UCRT
+/* every_export.py checks this on Linux, where the locale must first be made. msvcrt.dll cannot do it. */
 static void the_log_has_a_decimal_point_in_any_locale(void)
 {
     EXPECT(__func__,
@@ -180,7 +180,7 @@ int main(void)
     run(the_older_form_of_the_log_call_works);
     run(threads_log_whole_lines);
     run(a_thread_that_logs_can_be_destroyed);
-#ifdef _WIN32
+#ifdef _UCRT
     run(the_log_has_a_decimal_point_in_any_locale);
 #endif
     return EXIT_SUCCESS;
