@@ -90,7 +90,7 @@ def scan_against_cuobjdump(work: Path, library: Path) -> None:
             f"({seconds[name]:.2f} s against {seconds['cuobjdump']:.2f} s on {os.cpu_count()} cores; target: at most 0.5x),",
             f"{max(costs[name].megabytes for costs in rounds):.0f} MB (target: at most 300)",
         )
-    theirs = {line.split()[-1] for line in (work / "cuobjdump").read_text().splitlines() if "STO_ENTRY" in line}
+    theirs = {line.split()[-1] for line in (work / "cuobjdump").read_text().splitlines() if "ENTRY " in line}
     kernels = json.loads((work / "scan --all --json").read_text())["files"][0]["kernels"]
     ours = {kernel["name"] for kernel in kernels if kernel["runs"] == "machine-code"}
     if ours != theirs:

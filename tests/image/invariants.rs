@@ -1,6 +1,9 @@
 //! What must hold for any input at all. The seeded tests and the fuzz targets share these.
 
+use std::path::Path;
+
 use cudrv_sys::__internal::error::Error;
+use cudrv_sys::__internal::image::host::DeviceCode;
 use cudrv_sys::__internal::image::{Contents, Image, Kind, Target, names};
 use cudrv_sys::__internal::signature::{Class, Param};
 
@@ -54,13 +57,29 @@ pub fn image(bytes: &[u8]) {
         }
         Kind::Fatbin => {
             contents(&image, None);
-            let part = image.extract(Some(90));
+            let part = image.extract_within(Some(90), usize::MAX).unwrap();
             assert_eq!(contents(&Image::parse(&part, "input").unwrap(), Some(90)), on_sm_90);
         }
         Kind::Unknown => assert!(for_driver.contains(&0)),
         _ => {
             assert!(for_driver.starts_with(bytes) && for_driver[bytes.len()..].iter().all(|&byte| byte == 0))
         }
+    }
+}
+
+/// Reads all the device code in a file, as `cudrv scan` does.
+pub fn host_file(path: &Path) {
+    match DeviceCode::find(path) {
+        Ok(Ok(code)) => {
+            code.damage.iter().for_each(assert_readable);
+            let pieces = || code.fatbins.iter().flatten();
+            assert!(pieces().map(|piece| piece.stored_size()).sum::<u64>() <= path.metadata().unwrap().len());
+            for piece in pieces().filter(|piece| !piece.code.is_opaque()) {
+                let _ = piece.read(path, Some(90)).inspect_err(assert_readable);
+            }
+        }
+        Ok(Err(other)) => assert_readable(&other.why),
+        Err(error) => assert_readable(&error),
     }
 }
 

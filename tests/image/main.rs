@@ -4,9 +4,15 @@
 mod tools;
 
 mod command;
-mod hostile;
+mod compiler_output;
+mod cost;
+mod counting_allocator;
+mod damaged_input;
+mod explain_command;
+mod inspect_command;
 mod invariants;
 mod names;
-mod oracle;
 mod ptx;
+mod ptxas_agreement;
 mod refusals;
+mod scan_command;

@@ -1,6 +1,6 @@
 //! Source names, symbols and the types in them. The symbols are nvcc's.
 
-use cudrv_sys::__internal::image::names::{annotate, demangle, resolve};
+use cudrv_sys::__internal::image::names::{annotate, demangle, parameter_count, resolve};
 use cudrv_sys::__internal::signature::{Class, Param};
 
 const BLUR: &str = "_Z4blurPf";
@@ -101,7 +101,7 @@ fn an_ambiguous_name_lists_its_candidates() {
 fn an_absent_name_lists_the_nearest_first() {
     assert_says!(find("Plian"), 500, "\"Plian\"", "of its 13 are plain,");
     assert_says!(find("_Z4blurPd"), 500, "are blur(float*)");
-    assert_says!(resolve("k", [""; 0], "kernel", "k"), 500, "no kernels at all");
+    assert_says!(resolve("k", [""; 0], "kernel", "k"), 500, "no kernels at all", "nvrtcAddNameExpression");
     assert_says!(resolve("\x07", ["\x1b]0;"], "kernel", "k"), 500, "\\u{7}", "\\u{1b}]0;");
 }
 
@@ -135,4 +135,18 @@ fn types_are_claimed_only_where_they_line_up() {
         assert_eq!(params.iter().map(|param| param.class).collect::<Vec<_>>(), expected, "{symbol}");
     }
     assert_eq!(demangle("_Z4ptrsIJldEEvDpPT_").unwrap(), "void ptrs<long, double>(...)");
+}
+
+#[test]
+fn a_member_of_a_template_or_a_function_is_found_by_its_own_name() {
+    let symbols = ["_ZN1AIiE1vE", "_ZN2ns1vE", "_ZZ1kvE5local", "_ZN2nsL6hiddenE", "_ZN2ns1tIiEE"];
+    let find = |name| resolve(name, symbols, "global", "k");
+    assert_eq!(["A<int>::v", "ns::v", "local", "hidden", "t<int>"].map(find), [0, 1, 2, 3, 4].map(Ok));
+    assert_says!(find("v"), 500, "2 globals");
+}
+
+#[test]
+fn parameters_are_counted_only_where_the_name_is_sure() {
+    let symbols = [DEEP, BLUR, EMPTY_PACK, STATIC, "_Z1kPFviiEM1Sid", "plain", "_Z4ptrsIJldEEvDpPT_"];
+    assert_eq!(symbols.map(parameter_count), [Some(0), Some(1), Some(2), Some(1), Some(3), None, None]);
 }

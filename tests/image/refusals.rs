@@ -5,8 +5,8 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::Command;
 
-use cudrv_sys::__internal::error::Result;
-use cudrv_sys::__internal::image::{Image, Kind, MAX_FILE_SIZE, Target, read_file};
+use cudrv_sys::__internal::error::{Result, describe};
+use cudrv_sys::__internal::image::{Arch, Image, Kind, MAX_FILE_SIZE, Target, read_file};
 
 use crate::tools::*;
 
@@ -44,7 +44,7 @@ fn a_forbidden_file_is_called_so() {
     };
     match candidates.into_iter().find(denied) {
         Some(path) => assert_says!(read_file(path), 301, "permission", path.display()),
-        None => skip("a forbidden file", "this user can read every file"),
+        None => skip("this user can read every file"),
     }
 }
 
@@ -65,6 +65,9 @@ fn other_files_are_named_with_the_way_to_a_module() {
     for (bytes, what, way) in [
         (object, "host object", "nvcc -cubin"),
         (read("/bin/sh"), "host executable", "cuobjdump"),
+        (read("/bin/sh"), "host executable", "cudrv scan"),
+        ([&[b'a'; 40][..], b"\x7fELF"].concat(), "CuPy cache file", "tail -c +41"),
+        ([&[b'0'; 40][..], b"\x93CUPYNE\0names\x7fELF"].concat(), "CuPy cache file", "tail -c +54"),
         (read(data("kernels.cu")), "source", "nvcc -cubin"),
         (utf16, "source", "nvcc -ptx"),
         (b"!<arch>\n/ 0".into(), "ar archive", "-fatbin"),
@@ -111,7 +114,7 @@ fn a_cubin_without_its_last_bytes_is_padded_for_the_driver() {
 
 #[test]
 fn every_cut_of_a_binary_image_is_truncated() {
-    assert_says!(Image::parse(b"", "k"), 200, "empty", "0 bytes");
+    assert_says!(Image::parse(b"", "k"), 200, "empty", "0 bytes", "compute_*");
     for file in [cubin("90"), fatbin("size", &["80", "90", "ptx"])] {
         let bytes = read(file);
         let spare = if bytes.starts_with(b"\x7fELF") { unread_tail(&bytes) } else { 0 };
@@ -241,13 +244,13 @@ fn what_a_newer_driver_may_know_is_not_refused() {
     for bytes in [new_abi, new_container, container(0x40, 0, 0, b"new kind"), b"\x7fTileIR\0\x0d".into()] {
         check(&bytes, 120, 13000).unwrap();
         let image = Image::parse(&bytes, "k").unwrap();
-        assert!(image.driver_bytes().starts_with(&bytes));
-        assert!(!contents(&image.extract(Some(120)), Some(120)).complete);
+        assert!(image.try_driver_bytes().unwrap().starts_with(&bytes));
+        assert!(!contents(&image.extract_within(Some(120), usize::MAX).unwrap(), Some(120)).complete);
     }
 
     let unknown = Image::parse(b"a format of the future", "k").unwrap();
     assert_eq!(unknown.kind(), Kind::Unknown);
-    assert!(unknown.driver_bytes().starts_with(b"a format of the future\0"));
+    assert!(unknown.try_driver_bytes().unwrap().starts_with(b"a format of the future\0"));
     assert_says!(unknown.check(&Target::default()), 200, "not PTX, a cubin or a fatbin", "a format of");
 }
 
@@ -258,13 +261,91 @@ fn trailing_bytes_and_odd_addresses_do_no_harm() {
         let padded = [b"1", &bytes[..], b"trailing"].concat();
         assert_eq!(contents(&padded[1..], Some(90)), contents(&bytes, Some(90)));
         let image = Image::parse(&padded[1..], "k").unwrap();
-        assert!(image.driver_bytes().as_ptr().cast::<u64>().is_aligned());
+        assert!(image.try_driver_bytes().unwrap().as_ptr().cast::<u64>().is_aligned());
     }
 }
 
 #[test]
 fn a_fatbin_wrapper_passes_in_memory_but_not_from_a_file() {
     let wrapper = [0x1_4662_43b1_u64, 0x1000, 0].map(u64::to_le_bytes).concat();
-    assert!(Image::parse(&wrapper, "k").unwrap().driver_bytes().starts_with(&wrapper));
+    assert!(Image::parse(&wrapper, "k").unwrap().try_driver_bytes().unwrap().starts_with(&wrapper));
     assert_says!(Image::parse_file(&wrapper, "k"), 200, "wrapper", ".nv_fatbin");
+}
+
+#[test]
+fn machine_code_and_families_stop_at_a_tegra() {
+    let runs = |code: &str, is_cubin: bool| -> Vec<u32> {
+        let arch: Arch = code.parse().unwrap();
+        let runs = |&sm: &u32| if is_cubin { arch.cubin_runs_on(sm) } else { arch.ptx_runs_on(sm) };
+        [70, 72, 75, 80, 86, 87, 89, 100, 101, 103, 110].into_iter().filter(runs).collect()
+    };
+    assert_eq!(runs("sm_70", true), [70, 75]);
+    assert_eq!(runs("sm_80", true), [80, 86, 89]);
+    assert_eq!(runs("sm_87", true), [87]);
+    assert_eq!(runs("sm_87", false), [87, 89, 100, 101, 103, 110]);
+    assert_eq!(runs("sm_100f", false), [100, 103]);
+    assert_eq!(runs("sm_101f", false), [101, 110]);
+    assert_says!(check(&read(cubin("80")), 87, 13000), 209, "Tegra", "-arch=sm_87");
+}
+
+#[test]
+fn the_driver_is_never_led_past_the_bytes() {
+    let size = |bytes: &[u8]| Image::parse(bytes, "k")?.try_driver_bytes().map(|bytes| bytes.len());
+    let whole = read(cubin("90"));
+    let mut other_machine = whole[..whole.len() - 1000].to_vec();
+    other_machine[18] = 191;
+    assert_eq!(size(&other_machine), Ok(whole.len()));
+    assert!(size(b"x").unwrap() > 64);
+
+    let cut_entry = container(2, 0, 0, &whole[..whole.len() - 1000]);
+    assert_eq!(size(&cut_entry), Ok(cut_entry.len() + 1000));
+    let unterminated = container(1, 0, 0, &module(""));
+    assert_eq!(size(&unterminated), Ok(unterminated.len() + 1));
+    let mut overlong = container(2, 0x8000, 1, b"x");
+    overlong[32..36].fill(0xff);
+    assert_says!(size(&overlong), 200, "truncated");
+    let mut newer = container(2, 0, 0, b"payload");
+    newer[4] = 2;
+    assert_says!(size(&newer[..70]), 200, "truncated");
+}
+
+#[test]
+fn a_file_that_is_being_rewritten_is_read_whole_or_refused() {
+    let versions = [b'a', b'b'].map(|byte| vec![byte; 1 << 20]);
+    let path = write("rewritten", &versions[0]);
+    std::thread::scope(|scope| {
+        let writer =
+            scope.spawn(|| (0..200).for_each(|round| fs::write(&path, &versions[round % 2]).unwrap()));
+        while !writer.is_finished() {
+            match read_file(&path) {
+                // The writer may have been caught between two of its calls.
+                Ok(bytes) => assert!(versions.iter().any(|version| version.starts_with(&bytes))),
+                refusal => assert_says!(refusal, 200, "still being written"),
+            }
+        }
+    });
+    assert_eq!(read_file(&path).unwrap(), versions[1]);
+}
+
+fn refusal(bytes: &[u8], sm: u32, log: &str) -> Result<()> {
+    let (code, target) = (cudrv_sys::CUDA_ERROR_INVALID_PTX, Target { sm: Some(sm), ..Target::default() });
+    Err(Image::parse(bytes, "k.ptx")?.explain_refusal(code, &target, log, describe(code).error(code)))
+}
+
+#[test]
+fn a_refusal_names_libdevice_or_the_suffix() {
+    let sqrt = module(".extern .func __nv_sqrtf(); .entry k() { call __nv_sqrtf; }");
+    assert_says!(
+        refusal(&sqrt, 90, "Unresolved extern function '__nv_sqrtf'"),
+        218,
+        "uses __nv_sqrtf",
+        "libdevice.10.bc"
+    );
+
+    let wgmma = [header("8.0", "sm_90"), b".entry k() { wgmma.fence.sync.aligned; }".into()].concat();
+    let log = "ptxas application ptx input, line 4; error   : Instruction 'wgmma.fence' not supported on .target 'sm_90'";
+    assert_says!(refusal(&wgmma, 90, log), 218, ".target sm_90a", "4 | .entry k()");
+    assert_says!(refusal(&wgmma, 90, ""), 218, ".target sm_90a", "line 4");
+    assert_says!(refusal(&wgmma, 120, log), 218, "sm_120 does not have it");
+    assert_says!(refusal(&module(""), 90, "line 1; error : something else"), 218, "fix what the log names");
 }

@@ -26,16 +26,18 @@ pub fn assert_facts(error: Option<Error>, code: u32, facts: &[&str]) {
     }
 }
 
-/// Goes round the test harness's capture, so that the runner counts it.
-pub fn skip(name: &str, why: &str) {
-    std::io::stderr().write_all(format!("SKIP {name}: {why}\n").as_bytes()).unwrap();
+/// Marks this whole test as skipped, so that scripts/rust-tests does not count it as passed.
+pub fn skip(why: &str) {
+    let test = std::thread::current().name().unwrap().to_owned();
+    // This goes round the test harness's capture.
+    std::io::stderr().write_all(format!("\nSKIP {test}: {why}\n").as_bytes()).unwrap();
 }
 
 pub fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/image/data").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("c-tests/image").join(name)
 }
 
-/// A path in a folder that each run starts empty.
+/// A path in a directory that each run starts empty.
 pub fn scratch(name: &str) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("image");
@@ -51,20 +53,35 @@ pub fn write(name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
     scratch(name)
 }
 
-/// The root of a piece of the toolkit, or `None`, reported as a skip, if it cannot be had here.
+/// The root of a piece of the toolkit, or `None`, with the test marked as skipped, if it cannot be had here.
 pub fn toolkit(piece: &str) -> Option<PathBuf> {
     const NEEDS_MICROMAMBA: i32 = 3;
+    static FOUND: LazyLock<Mutex<HashMap<String, PathBuf>>> = LazyLock::new(Mutex::default);
+    if let Some(root) = FOUND.lock().unwrap().get(piece) {
+        return Some(root.clone());
+    }
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/toolkit");
     let output = Command::new(script).arg(piece).output().unwrap();
     if output.status.code() == Some(NEEDS_MICROMAMBA) {
-        skip(&format!("images from {piece}"), "it needs micromamba");
+        skip(&format!("{piece} needs micromamba"));
         return None;
     }
     assert!(output.status.success(), "{output:?}");
-    Some(String::from_utf8(output.stdout).unwrap().trim().into())
+    let root = PathBuf::from(String::from_utf8(output.stdout).unwrap().trim());
+    FOUND.lock().unwrap().insert(piece.into(), root.clone());
+    Some(root)
 }
 
-/// Runs `command`, whose first word is a program of that piece, in the scratch folder.
+/// Whether a program is on `PATH`. If not, the test is marked as skipped.
+pub fn have(program: &str) -> bool {
+    let is_there = Command::new(program).arg("--version").output().is_ok();
+    if !is_there {
+        skip(&format!("{program} is not installed"));
+    }
+    is_there
+}
+
+/// Runs `command`, whose first word is a program of that piece, in the scratch directory.
 pub fn run(piece: &str, command: &str, input: Option<&Path>) -> String {
     let mut words = command.split_whitespace();
     let program = toolkit(piece).unwrap().join("bin").join(words.next().unwrap());
@@ -82,14 +99,14 @@ pub fn make(name: &str, piece: &str, command: &str, input: Option<&Path>) -> Pat
     scratch(name)
 }
 
-/// `data/<stem>.cu` as PTX for sm_75, from CUDA 13.0.
+/// `<stem>.cu` as PTX for sm_75, from CUDA 13.0.
 pub fn ptx(stem: &str) -> PathBuf {
     let relocatable = stem == "unlinked";
     let command = format!("nvcc -w -ptx -arch=sm_75 -rdc={relocatable} -o");
     make(&format!("{stem}.ptx"), "nvcc-13.0", &command, Some(&data(&format!("{stem}.cu"))))
 }
 
-/// `data/kernels.cu` as a cubin from CUDA 13.0.
+/// `kernels.cu` as a cubin from CUDA 13.0.
 pub fn cubin(arch: &str) -> PathBuf {
     let command = format!("ptxas -arch=sm_{arch} -o");
     make(&format!("{arch}.cubin"), "nvcc-13.0", &command, Some(&ptx("kernels")))

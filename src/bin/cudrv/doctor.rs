@@ -118,3 +118,41 @@ fn mismatches(
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The causes of the mismatches, and the notes.
+    fn advice(driver: u32, toolkit: u32, sm: u32) -> [String; 2] {
+        let device = Device { ordinal: 0, name: "Test GPU".into(), sm, memory: 0 };
+        let mut notes = Vec::new();
+        let found =
+            mismatches(Some(CudaVersion(driver)), &[device], Some(CudaVersion(toolkit)), None, &mut notes);
+        [found.iter().map(Error::explanation).collect(), notes.concat()]
+    }
+
+    #[test]
+    fn a_newer_toolkit_with_the_same_ptx_is_no_mismatch() {
+        assert_eq!(advice(12050, 12060, 90), ["", ""]);
+        assert!(advice(12060, 12080, 90)[0].contains("its PTX will not load"));
+    }
+
+    #[test]
+    fn a_toolkit_older_than_the_gpu_serves_it_only_within_its_family() {
+        for (toolkit, sm, needed, usable) in
+            [(12080, 121, "CUDA 12.9", "sm_120"), (13000, 107, "CUDA 13.4", "sm_103")]
+        {
+            let [mismatch, note] = advice(13050, toolkit, sm);
+            assert!(
+                mismatch.is_empty() && note.contains(needed) && note.contains(usable),
+                "{mismatch}{note}"
+            );
+        }
+        assert_eq!(advice(13050, 13040, 107), ["", ""]);
+        assert!(advice(13050, 12060, 107)[0].contains("install CUDA 13.4"));
+        assert!(advice(11080, 11020, 87)[0].contains("install CUDA 11.4"));
+        assert!(advice(13000, 13000, 61)[0].contains("build with CUDA 12"));
+        assert_eq!(advice(14000, 13000, 130), ["", ""]);
+    }
+}

@@ -229,11 +229,6 @@ fn sort_by_name<T: Default>(items: &mut Vec<T>, name: fn(&T) -> &str) {
     *items = order.iter().map(|&at| std::mem::take(&mut items[at])).collect();
 }
 
-/// Whether the start of DWARF debug information gives Triton as its producer.
-pub(super) fn names_triton(debug_info: &[u8]) -> bool {
-    debug_info.windows(7).take(32).any(|text| text == b"triton\0")
-}
-
 /// The fix for an undefined symbol, if it is one of libdevice's, which no CUDA linker supplies.
 pub fn libdevice_advice(symbol: &str) -> Option<&'static str> {
     // nvcc's own symbols begin alike.

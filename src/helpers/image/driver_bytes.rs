@@ -40,9 +40,4 @@ impl Image<'_> {
         copy.resize(padded as usize, 0);
         Ok(copy.into())
     }
-
-    /// As [`try_driver_bytes`](Self::try_driver_bytes), but a failure gives bytes that the driver refuses.
-    pub fn driver_bytes(&self) -> Cow<'_, [u8]> {
-        self.try_driver_bytes().unwrap_or(Cow::Borrowed(&[0; HEADER_ROOM]))
-    }
 }

@@ -104,14 +104,16 @@ pub(super) fn refuse_oversize(size: u64, name: impl FnOnce() -> String) -> Resul
 
 pub(super) fn room_for(size: u64, name: &dyn Fn() -> String) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    match bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX)) {
-        Ok(()) => Ok(bytes),
-        Err(_) => Err(Error::new(
-            CUDA_ERROR_OUT_OF_MEMORY,
-            format!("no host memory for the {size} bytes of {}", name()),
-            "free host memory, or raise the process's memory limit",
-        )),
-    }
+    let reserved = bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX));
+    reserved.map(|()| bytes).map_err(|_| no_memory(size, &name()))
+}
+
+pub(super) fn no_memory(size: u64, name: &str) -> Error {
+    Error::new(
+        CUDA_ERROR_OUT_OF_MEMORY,
+        format!("no host memory for the {size} bytes of {name}"),
+        "free host memory, or raise the process's memory limit",
+    )
 }
 
 /// The path as given and, where that is relative, in full.

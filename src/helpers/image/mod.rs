@@ -174,11 +174,6 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// As [`extract_within`](Self::extract_within), with no limit. A failure gives no bytes.
-    pub fn extract(&self, sm: Option<u32>) -> Vec<u8> {
-        self.extract_within(sm, usize::MAX).unwrap_or_default()
-    }
-
     /// A copy, still compressed, of the part that a device of this SM would load, unless that has
     /// more than `most_bytes` or there is no memory. It parses again, and has the same
     /// [`contents`](Self::contents) for that SM.

@@ -128,7 +128,7 @@ fn other_elf(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
 
 fn text(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     const SAMPLE: usize = 64 << 10;
-    let text = ptx::decode(&bytes[..bytes.len().min(SAMPLE)]);
+    let text = ptx::decode(&bytes[..bytes.len().min(SAMPLE)])?;
     let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
     if text.iter().any(is_binary) {
         return None;

@@ -8,13 +8,16 @@ use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym, SymbolTabl
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
 
 use super::{Cubin, SHT_CUDA_INFO, info};
-use crate::helpers::image::contents::{Contents, names_triton};
+use crate::helpers::image::{Contents, Kernel};
 
 /// A variable in relocatable code.
 const STT_CUDA_OBJECT: elf::SymbolType = elf::SymbolType(13);
 const STO_CUDA_ENTRY: u8 = 0x10;
 const STO_CUDA_SPACE: u8 = 0xe0;
 const STO_CUDA_SHARED: u8 = 0x40;
+
+/// How far into `.debug_line` the names of the source files are looked for.
+const FILE_NAMES_WITHIN: usize = 1024;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -46,6 +49,7 @@ impl Reader<'_> {
     fn contents(&self) -> Result<Contents> {
         let (Cubin { bytes, header, .. }, sections) = (self.cubin, &self.sections);
         let mut contents = Contents { relocatable: header.e_type(LE) == elf::ET_REL, ..Contents::empty() };
+        let mut is_from_python = false;
         let mut info_of = HashMap::new();
         let mut data_sections = HashSet::new();
         for (index, section) in sections.enumerate() {
@@ -53,8 +57,10 @@ impl Reader<'_> {
             if let (SHT_CUDA_INFO, Some(kernel)) = (section.sh_type(LE), name.strip_prefix(b".nv.info.")) {
                 info_of.insert(kernel, section);
             }
-            if name == b".debug_info" {
-                contents.made_by_triton |= section.data(LE, *bytes).is_ok_and(names_triton);
+            if name == b".debug_line" {
+                let mut start =
+                    section.data(LE, *bytes).unwrap_or_default().windows(4).take(FILE_NAMES_WITHIN);
+                is_from_python |= start.any(|text| text == b".py\0");
             }
             // Constant bank 0 holds each kernel's parameters.
             let is_constant = name.starts_with(b".nv.constant") && !name.starts_with(b".nv.constant0");
@@ -88,6 +94,9 @@ impl Reader<'_> {
                 }
             }
         }
+        // ptxas drops the producer's name. Triton is the compiler of Python that fixes each block's shape.
+        let has_fixed_block = |kernel: &Kernel| kernel.required_block.is_some();
+        contents.made_by_triton = is_from_python && contents.kernels.iter().all(has_fixed_block);
         if !externs.is_empty() {
             let needed = self.reached_from(loaded)?;
             externs.iter().for_each(|(index, name)| contents.add_extern(name, needed.contains(index)));

@@ -7,7 +7,6 @@ use super::lexer::{Lexer, integer, is_name};
 use super::rules::{Objection, Rules};
 use super::variable::{Variable, lay_out, total_size};
 use super::{Flaw, header, instructions};
-use crate::helpers::image::contents::names_triton;
 use crate::helpers::image::{Contents, PtxVersion};
 
 /// The size of the bank that holds a module's `.const` variables.
@@ -20,8 +19,8 @@ struct Symbol {
     is_defined: bool,
     /// Whether it must be defined: it is used, or was declared without `.extern`.
     is_wanted: bool,
-    /// The function, counted from 1, in which a local name hides it.
-    hidden_in: usize,
+    /// How many local names hide it here.
+    hidden_by: usize,
 }
 
 struct Reader<'a> {
@@ -34,7 +33,8 @@ struct Reader<'a> {
     symbols: HashMap<&'a [u8], Symbol>,
     /// How many symbols are declared and not defined. Without any, no operand need be looked up.
     undefined: usize,
-    functions: usize,
+    /// The local names that hide a symbol, each with the depth of its block.
+    hiding: Vec<(&'a [u8], usize)>,
     constant_bytes: usize,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn read(
         contents,
         symbols,
         undefined: 0,
-        functions: 0,
+        hiding: Vec::new(),
         constant_bytes: 0,
     };
     while !reader.lexer.at_end() {
@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
             let mut ahead = self.lexer.clone();
             let tokens = std::iter::from_fn(|| ahead.next().ok()).take(PRODUCER_WITHIN);
             let bytes: Vec<u8> = tokens.filter_map(|token| integer(token)?.try_into().ok()).collect();
-            self.contents.made_by_triton |= names_triton(&bytes);
+            self.contents.made_by_triton |= bytes.windows(7).any(|text| text == b"triton\0");
         }
         Ok(())
     }
@@ -149,8 +149,7 @@ impl<'a> Reader<'a> {
         }
         self.demand(!is_extern, "an .extern function has a body");
         self.define(head.name, true);
-        self.functions += 1;
-        head.params.iter().for_each(|param| self.hide(param.name));
+        head.params.iter().for_each(|param| self.hide(param.name, 1));
         // Before PTX 1.4, a kernel declared its parameters inside its body.
         self.body(self.rules.is_before(14).then_some(&mut head.params))?;
         if is_kernel {
@@ -245,7 +244,10 @@ impl<'a> Reader<'a> {
             let token = self.lexer.next()?;
             match (token, &mut params) {
                 (b"{", _) => depth += 1,
-                (b"}", _) => depth -= 1,
+                (b"}", _) => {
+                    self.end_block(depth);
+                    depth -= 1;
+                }
                 (b";" | b"=", _) => is_declaring = false,
                 (b".reg" | b".local" | b".shared" | b".param", params) if !self.lexer.continued_a_word() => {
                     match params {
@@ -256,7 +258,7 @@ impl<'a> Reader<'a> {
                     }
                 }
                 _ if !is_name(token) => {}
-                _ if is_declaring => self.hide(token),
+                _ if is_declaring => self.hide(token, depth),
                 // Anywhere else a name is an opcode, a label or the register that is written.
                 _ if matches!(
                     before,
@@ -289,16 +291,21 @@ impl<'a> Reader<'a> {
     }
 
     fn mention(&mut self, token: &[u8]) {
-        let function = self.functions;
         if let Some(symbol) = self.known(token) {
-            symbol.is_wanted |= symbol.hidden_in == 0 || symbol.hidden_in != function;
+            symbol.is_wanted |= symbol.hidden_by == 0;
         }
     }
 
-    fn hide(&mut self, name: &[u8]) {
-        let function = self.functions;
+    fn hide(&mut self, name: &'a [u8], depth: usize) {
         if let Some(symbol) = self.known(name) {
-            symbol.hidden_in = function;
+            symbol.hidden_by += 1;
+            self.hiding.push((name, depth));
+        }
+    }
+
+    fn end_block(&mut self, depth: usize) {
+        while let Some((name, _)) = self.hiding.pop_if(|(_, of_block)| *of_block == depth) {
+            self.symbols.entry(name).or_default().hidden_by -= 1;
         }
     }
 

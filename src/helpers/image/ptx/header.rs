@@ -23,6 +23,8 @@ pub(super) fn read(lexer: &mut Lexer, rules: &mut Rules) -> Result<usize, Flaw> 
             name => {
                 let arch = std::str::from_utf8(name).ok().and_then(|name| name.parse().ok());
                 rules.demand(arch.and_then(first_ptx).is_some(), lexer, "there is no such .target");
+                // With several targets, ptxas mixes the rules of all.
+                rules.is_doubtful |= rules.target.sm != 0;
                 rules.target = arch.unwrap_or(rules.target);
             }
         }

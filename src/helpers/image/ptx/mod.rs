@@ -14,6 +14,7 @@ pub(super) use text::decode;
 
 use std::borrow::Cow;
 
+use super::file::{copy_bytes, no_memory};
 use super::{Code, Contents, Kind, PtxVersion, excerpt};
 use crate::helpers::error::{Error, Result};
 use crate::raw::CUDA_ERROR_INVALID_PTX;
@@ -36,7 +37,7 @@ struct Flaw {
 impl<'a> Ptx<'a> {
     /// Reads the header. `None` means that this is not PTX.
     pub fn parse(original: &'a [u8], label: &str) -> Result<Option<Self>> {
-        let mut text = text::clean(original);
+        let mut text = text::clean(original).ok_or_else(|| no_memory(original.len() as u64, label))?;
         let mut lexer = Lexer::new(&text);
         let preamble = lexer.up_to_next_token();
         if !lexer.eat(b".version") {
@@ -66,6 +67,9 @@ impl<'a> Ptx<'a> {
         // The driver does not recognise PTX that opens with a preprocessor's line marker.
         if text::lines(preamble).any(|line| line.trim_ascii_start().starts_with(b"#")) {
             let length = preamble.len();
+            if let Cow::Borrowed(borrowed) = text {
+                text = copy_bytes(borrowed, label)?.into();
+            }
             text.to_mut()[..length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         }
         Ok(Some(Self { original, code: Code::plain(Kind::Ptx, arch, version), text }))
@@ -121,7 +125,7 @@ impl<'a> Ptx<'a> {
 
     /// A line as its author wrote it, counted from 1.
     pub fn line(&self, number: usize) -> Option<String> {
-        let text = decode(self.original);
+        let text = decode(self.original)?;
         let line = text::lines(&text).nth(number.checked_sub(1)?)?;
         let untab = |&byte| if byte == b'\t' { b' ' } else { byte };
         Some(excerpt(&line.trim_ascii().iter().map(untab).collect::<Vec<_>>()))
@@ -130,7 +134,7 @@ impl<'a> Ptx<'a> {
 
 /// Whether more text could make this the start of PTX.
 pub(super) fn is_all_comments(head: &[u8]) -> bool {
-    let text = text::clean(head);
+    let text = text::clean(head).unwrap_or_default();
     let lexer = Lexer::new(&text);
     !head.ends_with(&[0; 4]) && (lexer.at_end() || lexer.at_open_comment())
 }

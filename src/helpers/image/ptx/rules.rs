@@ -14,6 +14,7 @@ const SINCE: &[(&str, u8, u8)] = &[
     (".b128", 83, 70),
     (".common", 50, 20),
     (".explicitcluster", 78, 90),
+    (".f16x2", 42, 53),
     (".managed", 40, 30),
     (".maxclusterrank", 78, 90),
     (".minnctapersm", 20, 0),

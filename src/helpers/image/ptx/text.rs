@@ -8,7 +8,8 @@ use std::ffi::CStr;
 pub(super) const FOREIGN: u8 = b'`';
 
 /// The text up to its first NUL, where the driver stops, with UTF-16 and UTF-32 as UTF-8.
-pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+/// `None` means that there is no memory for a copy.
+pub fn decode(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
     // Without a byte order mark, the zeros around the first ASCII characters tell.
     let (width, big_endian) = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, 1..=127, 0, 0, 0, ..] => (4, false),
@@ -16,7 +17,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
         [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => (2, false),
         [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => (2, true),
         _ => {
-            return CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes).into();
+            return Some(CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes).into());
         }
     };
     let push = |unit: u32, byte: &u8| unit << 8 | u32::from(*byte);
@@ -26,8 +27,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
     });
     // Surrogates are not paired up: no character outside ASCII reaches the driver.
     let character = |unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER);
-    let text: String = units.take_while(|&unit| unit != 0).map(character).collect();
-    text.into_bytes().into()
+    let characters = units.take_while(|&unit| unit != 0).map(character);
+    let mut text = String::new();
+    text.try_reserve_exact(characters.clone().map(char::len_utf8).sum()).ok()?;
+    text.extend(characters);
+    Some(text.into_bytes().into())
 }
 
 /// The lines of decoded text, which may end in LF, CRLF or CR.
@@ -40,15 +44,16 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Printable ASCII, tabs and LFs, line for line. It is borrowed only where it is the
-/// start of `bytes`, and all of them or followed by a NUL.
-pub(super) fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let text = decode(bytes);
+/// start of `bytes`, and all of them or followed by a NUL. `None` means no memory.
+pub(super) fn clean(bytes: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let text = decode(bytes)?;
     // Whole blocks with no early exit, so that the test is vectorised.
     let plain_block = |block: &[u8]| block.iter().fold(true, |all, &byte| all & is_plain(byte));
     if text.chunks(256).all(plain_block) {
-        return text;
+        return Some(text);
     }
-    let mut clean = Vec::with_capacity(text.len() + 1);
+    let mut clean = Vec::new();
+    clean.try_reserve_exact(text.len() + 1).ok()?;
     for line in lines(&text) {
         for chunk in line.utf8_chunks() {
             clean.extend(chunk.valid().chars().map(to_ascii));
@@ -58,7 +63,7 @@ pub(super) fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
         clean.push(b'\n');
     }
     clean.pop();
-    clean.into()
+    Some(clean.into())
 }
 
 fn is_plain(byte: u8) -> bool {

@@ -47,7 +47,9 @@ impl<'a> Variable<'a> {
         let mut after_ptr = false;
         let name = loop {
             let token = lexer.next()?;
-            rules.allow(token, lexer);
+            if token != b".b128" {
+                rules.allow(token, lexer);
+            }
             match token {
                 name if is_name(name) => break name,
                 b".align" => {
@@ -125,6 +127,10 @@ impl<'a> Variable<'a> {
             );
             variable.is_open |= bound == Some(0);
             variable.count = variable.count.zip(bound).and_then(|(a, b)| a.checked_mul(b.max(1)));
+        }
+        // ptxas takes an array of these with any version and target.
+        if element.scalar == b".b128" && !variable.is_array() {
+            rules.allow(element.scalar, lexer);
         }
         Ok(variable)
     }

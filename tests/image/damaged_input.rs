@@ -2,14 +2,14 @@
 
 use cudrv_sys::__internal::image::{Image, names};
 
-use crate::invariants;
 use crate::tools::*;
+use crate::{counting_allocator, invariants};
 
 const LZ4: u64 = 0x2000;
 const ZSTD: u64 = 0x8000;
 
 /// Overwrites, cuts or repeats a few places, most often in the headers at either end.
-fn mutate(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
+pub fn mutate(original: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = original.to_vec();
     for _ in 0..random.u32(1..4) {
         let near_an_end = random.usize(..bytes.len().min(400));
@@ -60,6 +60,11 @@ fn list(fatbin: &[u8]) -> cudrv_sys::__internal::error::Result<usize> {
 
 #[test]
 fn false_sizes_are_refused_before_memory_is_taken() {
+    let list = |fatbin: &[u8]| {
+        let (listed, memory) = counting_allocator::measure(|| list(fatbin));
+        assert!(memory.peak < 1 << 20, "{memory:?}");
+        listed
+    };
     // One block that repeats a byte 128 Ki times.
     let zstd = b"\x28\xb5\x2f\xfd\0\x58\x03\0\x10x";
     assert_says!(list(&container(2, ZSTD, 1 << 40, zstd)), 200, 1_u64 << 40, "limit");
@@ -102,17 +107,6 @@ fn symbols_that_share_one_long_name_are_refused() {
         }
     }
     assert_says!(list(&bytes), 200, "overlap");
-}
-
-#[test]
-fn deep_and_repeated_text_costs_no_stack_and_no_square() {
-    for piece in ["{", "(", "/*", "\"", ".entry k(.param ", ".global .u8 a[1]", ".extern .func f();", "\r"] {
-        invariants::image(&module(&piece.repeat(400_000 / piece.len())));
-    }
-    for piece in ["<", "(a)", "const ", "int ", "P", "a::"] {
-        let long = piece.repeat(100_000);
-        invariants::names(&format!("k{long}\n_Z1k{long}"));
-    }
 }
 
 #[test]

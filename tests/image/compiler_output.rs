@@ -106,6 +106,7 @@ fn assert_holds_kernels_cu(found: &Contents) {
         found.kernel(name, "k").unwrap();
     }
     assert!(found.unresolved.is_empty() && found.complete);
+    assert_eq!((&found.objection, found.is_doubtful), (&None, false));
 }
 
 #[test]
@@ -120,18 +121,60 @@ fn every_form_lists_the_same_symbols() {
     }
 }
 
+fn assert_build_lists_them(name: &str, piece: &str, flags: &str) {
+    let file = make(name, piece, &format!("nvcc -w {flags} -o"), Some(&data("kernels.cu")));
+    let found = contents(&read(file), None);
+    assert_holds_kernels_cu(&found);
+    assert_eq!(found.unlinked_error("k").is_some(), flags.contains("-rdc"));
+}
+
 #[test]
-fn relocatable_debug_and_cuda_12_builds_list_them_too() {
-    for (name, piece, flags) in [
-        ("relocatable.cubin", "nvcc-13.0", "-cubin -rdc=true -arch=sm_120"),
-        ("debug.fatbin", "nvcc-13.0", "-fatbin -G -arch=sm_90"),
-        ("cuda12.fatbin", "nvcc-12.9", "-fatbin -rdc=true -arch=sm_61"),
-    ] {
-        if toolkit(piece).is_some() {
-            let file = make(name, piece, &format!("nvcc -w {flags} -o"), Some(&data("kernels.cu")));
-            let found = contents(&read(file), None);
-            assert_holds_kernels_cu(&found);
-            assert_eq!(found.unlinked_error("k").is_some(), flags.contains("-rdc"));
+fn relocatable_and_debug_builds_list_them_too() {
+    assert_build_lists_them("relocatable.cubin", "nvcc-13.0", "-cubin -rdc=true -arch=sm_120");
+    assert_build_lists_them("debug.fatbin", "nvcc-13.0", "-fatbin -G -arch=sm_90");
+}
+
+#[test]
+fn a_cuda_12_build_lists_them_too() {
+    if toolkit("nvcc-12.9").is_some() {
+        assert_build_lists_them("cuda12.fatbin", "nvcc-12.9", "-fatbin -rdc=true -arch=sm_61");
+    }
+}
+
+#[test]
+fn symbols_are_the_contents_without_source_names() {
+    for file in [ptx("kernels"), cubin("90"), fatbin("size", &["80", "90", "ptx"])] {
+        let bytes = read(file);
+        let mut symbols = Image::parse(&bytes, "k").unwrap().symbols(Some(90)).unwrap();
+        assert!(symbols.kernels.iter().all(|kernel| kernel.demangled.is_empty()));
+        symbols.kernels.iter_mut().for_each(|kernel| kernel.add_source_names());
+        assert_eq!(symbols.kernels, contents(&bytes, Some(90)).kernels);
+    }
+}
+
+#[test]
+fn a_required_block_and_tritons_marks_are_read_from_both_forms() {
+    const TRITON: &str = "116,114,105,116,111,110";
+    for (index, (file, producer, directive, block)) in [
+        ("k.py", TRITON, ".reqntid 128", Some([128, 1, 1])),
+        ("k.cu", "99", ".reqntid 8, 4, 2", Some([8, 4, 2])),
+        ("k.py", "99", ".maxntid 9", None),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let debug = format!(".section .debug_info {{ .b32 44 .b8 2,0 .b32 0 .b8 8,1 .b8 {producer},0 }}");
+        let text =
+            module(&format!(".file 1 \"{file}\" .entry k() {directive} {{ .loc 1 1 1 ret; }} {debug}"));
+        let source = write("required.ptx", &text);
+        let cubin = make(
+            &format!("required{index}.cubin"),
+            "nvcc-13.0",
+            "ptxas -lineinfo -arch=sm_90 -o",
+            Some(&source),
+        );
+        for found in [contents(&text, None), contents(&read(cubin), None)] {
+            assert_eq!((found.kernels[0].required_block, found.made_by_triton), (block, producer == TRITON));
         }
     }
 }
@@ -161,9 +204,10 @@ fn each_gpu_sees_its_own_entry_and_an_extract_keeps_it() {
     for (sm, offset, entries) in [(86, 32, 2), (90, 48, 2), (120, 64, 1)] {
         let found = image.contents(Some(sm)).unwrap();
         assert_eq!(found.kernel("over", "k").unwrap().params[1].offset, offset);
-        let part = image.extract(Some(sm));
+        let part = image.extract_within(Some(sm), usize::MAX).unwrap();
         assert_eq!(Image::parse(&part, "k").unwrap().codes().len(), entries);
         assert_eq!(contents(&part, Some(sm)), found);
+        assert_eq!(image.extract_within(Some(sm), part.len() / 2), None);
     }
 }
 
@@ -194,5 +238,5 @@ fn a_group_of_cubins_is_left_to_the_driver() {
     let sm = Some(90);
     image.check(&Target { sm, ..Target::default() }).unwrap();
     assert!(!image.contents(sm).unwrap().complete);
-    assert!(!contents(&image.extract(sm), sm).complete);
+    assert!(!contents(&image.extract_within(sm, usize::MAX).unwrap(), sm).complete);
 }
