@@ -38,9 +38,11 @@ fn the_c_headers_have_not_drifted() {
 fn the_errors_page_has_not_drifted() {
     let mut page = String::from(
         "# Errors\n\n\
-         <!-- Generated from src/helpers/error/words.tsv by tests/generated.rs. Do not edit. -->\n\n\
-         What each `CUresult` means in general, as `cudrv explain` and `cudrv_error_meaning` give it. A failure\n\
-         in a [cudrv call or check macro](c-api.md) says more: it has your own file, kernel and numbers.\n\n\
+         <!-- Generated from src/helpers/error/*.tsv by tests/generated.rs. Do not edit. -->\n\n\
+         This page gives the general meaning of each [driver code](#driver-codes) and [runtime code](#runtime-codes).\n\
+         [`cudrv explain`](command.md#cudrv-explain) prints the same words. A failure in a\n\
+         [cudrv call or check macro](c-api.md) says more: it has your own file, kernel and numbers.\n\n\
+         ## Driver codes\n\nThe `cu*` functions return a `CUresult`. In C, `cudrv_error_meaning` gives its meaning.\n\n\
          | code | name | meaning | likely fix |\n| --- | --- | --- | --- |\n",
     );
     for (code, _) in known_codes() {
@@ -50,6 +52,12 @@ fn the_errors_page_has_not_drifted() {
             let [name, meaning, fix] = [name, meaning, fix].map(|text| text.to_str().unwrap());
             writeln!(page, "| {} | `{name}` | {meaning} | {fix} |", code.0).unwrap();
         }
+    }
+    page += "\n## Runtime codes\n\nThe `cuda*` functions return a `cudaError_t`. These are its numbers since CUDA 10.1.\n\n\
+             | code | name | meaning | likely fix |\n| --- | --- | --- | --- |\n";
+    for RuntimeCode { number, name, meaning, fix, .. } in RuntimeCode::all() {
+        let [meaning, fix] = [meaning, fix].map(|text| text.replace('<', "&lt;").replace("__", "\\_\\_"));
+        writeln!(page, "| {number} | `{name}` | {meaning} | {fix} |").unwrap();
     }
     assert_current(Path::new("docs/errors.md"), &page);
 }
