@@ -120,8 +120,10 @@ void library_kernels()
     EXPECT_ERROR("a CUkernel's way out", cudrv::launch(find("blur"), {1, 1, 100000}, out), invalid,
                  "cuKernelSetAttribute");
     begin();
-    EXPECT_ERROR("a CUkernel in a node's func", by_node(reinterpret_cast<CUfunction>(find("blur")), 1, 0),
-                 CUDA_ERROR_INVALID_HANDLE, "`kern`");
+    // The fix comes from the driver's log.
+    if (on_linux("a CUkernel in a node's func"))
+        EXPECT_ERROR("a CUkernel in a node's func", by_node(reinterpret_cast<CUfunction>(find("blur")), 1, 0),
+                     CUDA_ERROR_INVALID_HANDLE, "`kern`");
     EXPECT_ERROR("a CUkernel's registers", cudrv::launch(find("hungry"), {1, 1024}, out, 1),
                  CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "registers a thread", "at most 512");
     CUDRV_CHECK(cudrv_library_unload(library));

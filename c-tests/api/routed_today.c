@@ -206,6 +206,8 @@ static void unrouted(void)
         skip("the driver's log", "it came with CUDA 12.9");
         return;
     }
+    if (!on_linux("the driver's log"))
+        return;
     CUDRV_REPORT(wrapper(nothing));
     report("the log reaches a wrapper's report",
            strstr(reported, "of cuLaunchKernel") && strstr(reported, "cuFuncSetAttribute"), reported);

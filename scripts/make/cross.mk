@@ -45,7 +45,7 @@ $(WINDOWS_PREFIX)/$1/$2.exe: $(call source_inputs,$($2_sources)) $(HEADERS) c-te
 endef
 
 # The examples' offline builds need ELF's way of dropping unused code, and api_allocations needs glibc.
-for_windows = $(filter-out %_offline api_allocations,$(filter 0% api_% cutil-exports-%,$(filter $(HOST_PROGRAMS),$1)))
+for_windows = $(filter-out %_offline api_allocations,$(filter 0% api_% cutil-exports-% cutil_helpers cutil_math,$(filter $(HOST_PROGRAMS),$1)))
 $(foreach name,$(call for_windows,$(MOCK_TESTS)),$(eval $(call windows_program,mock,$(name))))
 $(foreach name,$(call for_windows,$(NO_DRIVER_TESTS)),$(eval $(call windows_program,no-driver,$(name))))
 
