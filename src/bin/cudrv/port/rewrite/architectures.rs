@@ -61,8 +61,8 @@ pub fn rewrite(line: &mut CommandLine, settings: &Settings, changes: &mut Vec<En
     // -code has no meaning without its -arch.
     let pair_is_dead =
         line.has("-code") && line.arguments.iter().any(|it| it.name != "-gencode" && has_dead(it));
-    line.arguments
-        .retain(|it| !has_dead(it) && !(pair_is_dead && ["-arch", "-code"].contains(&it.name.as_str())));
+    let is_of_the_pair = |it: &Argument| ["-arch", "-code"].contains(&it.name.as_str());
+    line.arguments.retain(|it| !(has_dead(it) || pair_is_dead && is_of_the_pair(it)));
     let kept = asked_for(line);
     let (keeps_some, kept) = (kept.is_some(), kept.unwrap_or_default());
     let mut targets = targets(settings);
