@@ -148,10 +148,7 @@ old_warp_intrinsics() {
     output=$(ptx <<<"$kernel")
     expect "$(grep -c 'warning.*silently give a wrong result.*cudrv port' <<<"$output")" 3
     expect "$(grep -c "activemask.*$marker" <<<"$output")" 3
-    output=$(
-        ours=(-I"$CUDA_INCLUDE" "${ours[@]}")
-        ptx -include cutil.h <<<"$kernel"
-    )
+    output=$(NVCC_PREPEND_FLAGS="-I$CUDA_INCLUDE" ptx -include cutil.h <<<"$kernel")
     expect "$(grep -c 'warning.*silently give a wrong result' <<<"$output")" 2
     output=$(ptx -DCUDRV_LOCKSTEP_ -G <<<"$kernel")
     expect_no_part "$output" warning

@@ -131,6 +131,10 @@ static void linear_memory()
     TRY(cudaBindTexture(0, colours, upload(make_uchar4(51, 0, 0, 255)), 4));
     fetch_types<<<1, 1>>>();
     EXPECT("vectors, integers and normalised reads", results_are({-70000, 0.2f, 1, -5}));
+    TRY(bind_whole(scene::heights, upload<short>(-6)));
+    TRY(cudaBindTexture(0, colours, upload(make_uchar4(102, 0, 0, 0)), 4));
+    fetch_types<<<1, 1>>>();
+    EXPECT("the same, bound again", results_are({-70000, 0.4f, 0, -6}));
 
     EXPECT("an unused texture and an empty array bind",
            cudaBindTexture(0, never_fetched, memory, 4) == cudaSuccess &&
@@ -168,6 +172,13 @@ static void modes()
     fetch_image<<<1, 1>>>(1, 1);
     EXPECT("a filter set after binding takes effect",
            image.filterMode == cudaFilterModeLinear && results_are({2.5f}));
+
+    TRY(cudaUnbindTexture(image));
+    TRY(cudaBindTexture2D(NULL, image, counting(1024), 100, 8, 512));
+    fetch_image<<<1, 1>>>(1, 1);
+    TRY(cudaBindTextureToArray(image, counting_array(4, 0)));
+    fetch_image<<<1, 1>>>(1, 1, 1);
+    EXPECT("and lasts through other bindings", results_are({64.5f, 2.5f}));
 
     image.filterMode = cudaFilterModePoint;
     image.normalized = true;
@@ -349,7 +360,7 @@ static bool fails_with(cudaError_t expected, cudaError_t status)
 
 texture<int, 2> labels;
 
-/* CUDA 11.8 does the same, but for two of the codes. */
+/* CUDA 11.8 does the same, but for one of the codes. */
 static void limits_and_mistakes()
 {
     float *const first = counting(128), *const second = counting(128);

@@ -29,16 +29,30 @@ static inline cudaError_t cudrv_look_up(void **handle, void *module, const char 
     return cudaSuccess;
 }
 
-/* The handle is NULL if no kernel reads the reference: nvcc then leaves it out. */
-static inline cudaError_t cudrv_handle_of(void **handle, cudrv_binding *binding, bool is_surface)
+/* No two contexts of a process have one id, even after a reset. */
+static inline cudaError_t cudrv_current_context(unsigned long long *id)
 {
-    void *module;
+    CUDRV_TRY_DRIVER(cuCtxGetId, (void *, unsigned long long *), NULL, id);
+    return cudaSuccess;
+}
+
+/* Sets the binding's handle, to NULL if no kernel reads the reference: nvcc then leaves it out. */
+static inline cudaError_t cudrv_find_handle(cudrv_binding *binding, bool is_surface)
+{
+    unsigned long long context;
+    if (binding->handle && cudrv_current_context(&context) == cudaSuccess && context == binding->context)
+        return cudaSuccess;
+    binding->handle = NULL;
+    binding->handle_is_current = 0;
+
+    void *module, *handle;
     CUDRV_TRY(cudrv_module_of(&module, binding));
-    const cudaError_t status =
-        module ? cudrv_look_up(handle, module, binding->symbol.name, is_surface) : cudaErrorSymbolNotFound;
-    if (status != cudaErrorSymbolNotFound)
-        return status;
-    *handle = NULL;
+    const cudaError_t status = module ? cudrv_look_up(&handle, module, binding->symbol.name, is_surface) : cudaErrorSymbolNotFound;
+    if (status == cudaErrorSymbolNotFound)
+        return cudaSuccess;
+    CUDRV_TRY(status);
+    CUDRV_TRY(cudrv_current_context(&binding->context));
+    binding->handle = handle;
     return cudaSuccess;
 }
 

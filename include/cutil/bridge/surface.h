@@ -7,10 +7,9 @@
 static inline cudaError_t cudrv_apply_surfref(cudrv_binding *binding, const textureReference *,
                                               const cudaResourceDesc *resource)
 {
-    void *surfref;
-    CUDRV_TRY(cudrv_handle_of(&surfref, binding, true));
-    if (surfref)
-        CUDRV_TRY_DRIVER(cuSurfRefSetArray, (void *, void *, unsigned), surfref, resource->res.array.array,
+    CUDRV_TRY(cudrv_find_handle(binding, true));
+    if (binding->handle)
+        CUDRV_TRY_DRIVER(cuSurfRefSetArray, (void *, void *, unsigned), binding->handle, resource->res.array.array,
                          0);
     return cudaSuccess;
 }

@@ -63,12 +63,14 @@ static inline cudaError_t cudrv_set_texref_resource(void *texref, const cudaReso
 static inline cudaError_t cudrv_apply_texref(cudrv_binding *binding, const textureReference *settings,
                                              const cudaResourceDesc *resource)
 {
-    void *texref;
-    CUDRV_TRY(cudrv_handle_of(&texref, binding, false));
+    CUDRV_TRY(cudrv_find_handle(binding, false));
+    void *const texref = binding->handle;
     if (!texref)
         return cudaSuccess;
     if (resource)
         CUDRV_TRY(cudrv_set_texref_resource(texref, *resource));
+    if (binding->handle_is_current)
+        return cudaSuccess;
     const unsigned flags =
         (settings->cudrv_read_mode == cudaReadModeElementType ? cudrv_texref_read_as_integer : 0) |
         (settings->normalized ? cudrv_texref_normalized : 0) | (settings->sRGB ? cudrv_texref_srgb : 0) |
@@ -83,6 +85,7 @@ static inline cudaError_t cudrv_apply_texref(cudrv_binding *binding, const textu
     CUDRV_TRY_DRIVER(cuTexRefSetMipmapLevelBias, (void *, float), texref, settings->mipmapLevelBias);
     CUDRV_TRY_DRIVER(cuTexRefSetMipmapLevelClamp, (void *, float, float), texref,
                      settings->minMipmapLevelClamp, settings->maxMipmapLevelClamp);
+    binding->handle_is_current = 1;
     return cudaSuccess;
 }
 

@@ -43,6 +43,10 @@ struct cudrv_binding {
     cudrv_apply *apply;
     /* Any kernel of the reference's module. */
     const void *kernel;
+    /* The driver's handle in the context that was last used, and whether it has the settings of `seen`. */
+    unsigned long long context;
+    void *handle;
+    int handle_is_current;
     struct textureReference seen;
     /* A bit for each device: it has a binding; its settings are older than `seen`; it cannot filter. */
     unsigned long long bound, stale, unfilterable;
@@ -99,6 +103,7 @@ static __inline void cudrv_notice_settings(struct cudrv_binding *binding)
     if (__builtin_memcmp(&binding->seen, binding->symbol.address, size) != 0) {
         __builtin_memcpy(&binding->seen, binding->symbol.address, size);
         binding->stale = binding->bound;
+        binding->handle_is_current = 0;
     }
 }
 
