@@ -26,6 +26,10 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[cfg(all(doctest, feature = "helpers"))]
+#[doc = include_str!("../docs/rust-helpers.md")]
+struct RustHelpersPage;
+
 mod raw;
 pub use raw::*;
 

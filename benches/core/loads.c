@@ -3,11 +3,19 @@
 
 static const char *file;
 
+/* If set, a load includes finding this kernel, as the driver puts some of its work off until then. */
+static const char *kernel;
+
 static double load(CUresult (*loader)(CUmodule *, const char *))
 {
     CUmodule module;
+    CUfunction function;
     const double start = now();
     CUDRV_CHECK(loader(&module, file));
+    if (kernel && loader == cuModuleLoad)
+        CUDRV_CHECK(cuModuleGetFunction(&function, module, kernel));
+    else if (kernel)
+        CUDRV_CHECK(cudrv_module_get_function(module, kernel, &function));
     const double elapsed = now() - start;
     CUDRV_CHECK(cudrv_module_unload(module));
     return elapsed;
@@ -55,6 +63,9 @@ int main(int argc, char **argv)
     race("Loading a small cubin", loads, COUNT(loads), MOST_ROUNDS);
     file = "kernels/rgba.ptx";
     race("Loading small PTX that the driver has cached", loads, COUNT(loads), 301);
+    kernel = "_Z5paintPhPKf";
+    race("The same, and finding its kernel", loads, COUNT(loads), 301);
+    kernel = NULL;
     write_large_fatbin(fdopen(mkstemp(large), "wb"));
     file = large;
     race("Loading a fatbin of 50 MB", loads, COUNT(loads), 21);

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::slice::from_raw_parts;
 
-use super::params::{cudrv_params, cudrv_params_array};
+use super::params::{checked_array, cudrv_params};
 use super::{export_cold, handle};
 use crate::boundary::{array, input};
 use crate::helpers::args::{ArgType, Fingerprint, Kind, LARGEST_TOTAL};
@@ -106,7 +106,7 @@ pub unsafe extern "C-unwind" fn cudrv_function_launch(
     let mut array = null_mut();
     // SAFETY: the list is NULL or live, the handles are NULL or alive, and the array has been checked.
     unsafe {
-        match cudrv_params_array(params, function, stream, &mut array) {
+        match checked_array(params, function, stream, &mut array) {
             CUDA_SUCCESS => launch_checked(function, &config, array, null_mut()),
             code => code,
         }

@@ -180,10 +180,29 @@ pub unsafe extern "C" fn cudrv_params_array(
     stream: CUstream,
     array: *mut *mut *mut c_void,
 ) -> CUresult {
+    // SAFETY: the list is NULL or live, the handles are NULL or alive, and the output is NULL or writable.
+    unsafe {
+        let code = checked_array(params, function, stream, array);
+        if let Some(params) = params.as_mut() {
+            params.0.distrust_array();
+        }
+        code
+    }
+}
+
+/// # Safety
+/// As for [`cudrv_params_array`], and nothing writes to the array.
+#[inline(always)]
+pub(super) unsafe fn checked_array(
+    params: *mut cudrv_params,
+    function: CUfunction,
+    stream: CUstream,
+    array: *mut *mut *mut c_void,
+) -> CUresult {
     // SAFETY: the list is NULL or live.
-    let passed = unsafe { params.as_mut() }
-        .filter(|params| typed_arguments::has_passed(function, params.0.fingerprint()));
-    if let Some(filled) = passed.and_then(|params| params.0.array_in_place()).filter(|_| !array.is_null()) {
+    let prepared = unsafe { params.as_mut() }.and_then(|params| params.0.array_in_place());
+    let passed = prepared.filter(|&(_, types)| typed_arguments::has_passed(function, types));
+    if let Some((filled, _)) = passed.filter(|_| !array.is_null()) {
         // SAFETY: an output that is not NULL is writable.
         unsafe { array.write(filled) };
         return CUDA_SUCCESS;
@@ -205,14 +224,23 @@ pub unsafe extern "C" fn cudrv_params_pack(
     buffer: *mut *mut c_void,
     size: *mut usize,
 ) -> CUresult {
-    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
-    export(|| unsafe {
-        let (buffer, size) = (output(buffer, "buffer")?, output(size, "size")?);
-        let packed = typed_arguments::pack(&mut in_out(params, "params")?.0, handle(function, "function")?)?;
-        buffer.write(packed.as_ptr().cast_mut().cast());
-        size.write(packed.len());
-        Ok(())
-    })
+    // SAFETY: the list is NULL or live, the function is NULL or alive, and each output is NULL or writable.
+    unsafe {
+        let give = |packed: &[u8]| {
+            buffer.write(packed.as_ptr().cast_mut().cast());
+            size.write(packed.len());
+        };
+        if let Some(cudrv_params(params)) = params.as_mut().filter(|_| !buffer.is_null() && !size.is_null()) {
+            if typed_arguments::pack_as_before(params, function) {
+                give(params.packed());
+                return CUDA_SUCCESS;
+            }
+        }
+        export_cold(&mut || {
+            handle(buffer, "buffer").and(handle(size, "size"))?;
+            typed_arguments::pack(&mut in_out(params, "params")?.0, handle(function, "function")?).map(give)
+        })
+    }
 }
 
 /// Checks the list against the kernel, and gives it to `cuParamSetv` and `cuParamSetSize`, ready

@@ -1,12 +1,14 @@
 //! Checked versions of driver functions, with the driver's own signatures. `cudrv/checked.h` routes calls here.
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::observers::cudrv_checked_arguments;
-use crate::boundary::{bytes, output, text};
+use crate::boundary::{null, output, text};
 use crate::capi::launch::launch_checked;
-use crate::capi::{export, handle};
+use crate::capi::{export, export_cold, handle};
 use crate::helpers::args::Setter;
+use crate::helpers::driver::launching::legacy_setting::Setting;
 use crate::helpers::driver::launching::{Config, legacy};
 use crate::helpers::driver::loading::{from_pointer, lookup};
 use crate::helpers::driver::registry::Owner;
@@ -62,75 +64,94 @@ pub unsafe extern "C" fn cudrv_checked_module_get_global(
     })
 }
 
+/// Like a launch, this owns nothing while the driver runs, and lets `pthread_cancel` unwind through.
+///
+/// # Safety
+/// `function` is NULL or alive.
+#[inline(always)]
+unsafe fn set(function: CUfunction, setting: Setting) -> CUresult {
+    // SAFETY: the caller's contract.
+    unsafe {
+        if function.is_null() || setting.out_of_reach().is_some() {
+            return export_cold(&mut || setting.apply(handle(function, "function")?));
+        }
+        let code = setting.submit(function);
+        if code == CUDA_SUCCESS && catch_unwind(AssertUnwindSafe(|| setting.note(function))).unwrap_or(false)
+        {
+            return code;
+        }
+        export_cold(&mut || setting.finish(code, function))
+    }
+}
+
 /// `cuParamSeti`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_seti(
+pub unsafe extern "C-unwind" fn cudrv_checked_param_seti(
     function: CUfunction,
     offset: c_int,
     value: c_uint,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe {
-        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Integer)
-    })
+    // SAFETY: the function is NULL or alive.
+    unsafe { set(function, Setting::Value(offset, &value.to_ne_bytes(), Setter::Integer)) }
 }
 
 /// `cuParamSetf`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_setf(
+pub unsafe extern "C-unwind" fn cudrv_checked_param_setf(
     function: CUfunction,
     offset: c_int,
     value: f32,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe {
-        legacy::set(handle(function, "function")?, offset, &value.to_ne_bytes(), Setter::Float)
-    })
+    // SAFETY: the function is NULL or alive.
+    unsafe { set(function, Setting::Value(offset, &value.to_ne_bytes(), Setter::Float)) }
 }
 
 /// `cuParamSetv`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_setv(
+pub unsafe extern "C-unwind" fn cudrv_checked_param_setv(
     function: CUfunction,
     offset: c_int,
     value: *mut c_void,
     size: c_uint,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe {
-        legacy::set(
-            handle(function, "function")?,
-            offset,
-            bytes(value, size as usize, "value")?,
-            Setter::Bytes,
-        )
-    })
+    // SAFETY: the function is NULL or alive, and `value` is NULL or holds `size` bytes.
+    unsafe {
+        let value = match (value.is_null(), size) {
+            (true, 0) => &[],
+            (true, _) => return export_cold(&mut || Err(null("value"))),
+            (false, _) => std::slice::from_raw_parts(value.cast(), size as usize),
+        };
+        set(function, Setting::Value(offset, value, Setter::Bytes))
+    }
 }
 
 /// `cuParamSetSize`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_param_set_size(function: CUfunction, size: c_uint) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe { legacy::set_size(handle(function, "function")?, size) })
+pub unsafe extern "C-unwind" fn cudrv_checked_param_set_size(function: CUfunction, size: c_uint) -> CUresult {
+    // SAFETY: the function is NULL or alive.
+    unsafe { set(function, Setting::Size(size)) }
 }
 
 /// `cuFuncSetBlockShape`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_func_set_block_shape(
+pub unsafe extern "C-unwind" fn cudrv_checked_func_set_block_shape(
     function: CUfunction,
     x: c_int,
     y: c_int,
     z: c_int,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe { legacy::set_block(handle(function, "function")?, [x, y, z]) })
+    // SAFETY: the function is NULL or alive.
+    unsafe { set(function, Setting::Block([x, y, z])) }
 }
 
 /// `cuFuncSetSharedSize`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cudrv_checked_func_set_shared_size(function: CUfunction, size: c_uint) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
-    export(|| unsafe { legacy::set_shared(handle(function, "function")?, size) })
+pub unsafe extern "C-unwind" fn cudrv_checked_func_set_shared_size(
+    function: CUfunction,
+    size: c_uint,
+) -> CUresult {
+    // SAFETY: the function is NULL or alive.
+    unsafe { set(function, Setting::SharedBytes(size)) }
 }
 
 /// `cuLaunchGrid`.

@@ -37,14 +37,20 @@ pub struct Staged {
 
 impl Staged {
     /// Notes a write that the driver accepted.
+    #[inline(always)]
     pub fn write(&mut self, offset: usize, value: &[u8], setter: Setter) {
         let end = offset + value.len();
         if end > self.bytes.len() {
-            self.bytes.resize(end, 0);
-            self.setters.resize(end, None);
+            self.grow(end);
         }
         self.bytes[offset..end].copy_from_slice(value);
         self.setters[offset..end].fill(Some(setter));
+    }
+
+    #[cold]
+    fn grow(&mut self, size: usize) {
+        self.bytes.resize(size, 0);
+        self.setters.resize(size, None);
     }
 
     /// What has been written, by offset.

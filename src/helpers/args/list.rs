@@ -1,6 +1,7 @@
 //! A reusable list of argument values.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 use std::ptr::null_mut;
 
 use super::{ArgType, Fingerprint, Kind, LARGEST_TOTAL, Signature};
@@ -14,133 +15,195 @@ const WORD: usize = 8;
 struct Slot {
     /// The value or, if that is larger, its offset in [`Params::large`].
     word: [u8; WORD],
+    shape: Shape,
+}
+
+/// All of an argument but its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Shape {
     size: u32,
     alignment_bits: u8,
     kind: Kind,
 }
 
-/// Arguments in the order pushed. Clearing keeps the memory, so a launch loop allocates once.
+/// Arguments in the order pushed.
+///
+/// A launch loop refills its list with the same types. So clearing keeps the slots, and what was
+/// worked out from their types lasts until one of those changes.
 #[derive(Debug, Default)]
 pub struct Params {
     slots: Vec<Slot>,
-    fingerprint: Fingerprint,
+    /// How many of the slots are in use.
+    count: usize,
+    /// The count that `array` was filled for, and the fingerprint of that many slots.
+    prepared: Option<(usize, Fingerprint)>,
     large: Vec<u8>,
     /// Always empty: only its room is used.
     array: Vec<*mut c_void>,
+    /// Room for a parameter buffer, with a word to spare.
     packed: Vec<u8>,
+    packed_size: usize,
 }
 
 impl Params {
     /// Forgets every argument.
     #[inline]
     pub fn clear(&mut self) {
-        self.slots.clear();
+        self.count = 0;
         self.large.clear();
-        self.fingerprint = Fingerprint::default();
     }
 
-    /// Appends a number if there is room for it already, and says whether there was.
+    /// Appends a number if there is a slot for it already, and says whether there was.
     #[inline(always)]
     pub fn push_in_place<const SIZE: usize>(&mut self, value: [u8; SIZE], kind: Kind) -> bool {
-        let has_room = self.slots.len() < self.slots.capacity();
-        if has_room {
-            self.append(Slot::new(&value, SIZE, SIZE, kind));
-        }
-        has_room
+        self.replace_next(Slot::new(&value, SIZE, SIZE, kind))
     }
 
     /// Appends a copy of `value`. A refused value leaves the list as it was.
     pub fn push(&mut self, value: &[u8], alignment: usize, kind: Kind) -> Result<()> {
-        let position = self.slots.len() + 1;
+        let position = self.count + 1;
         if value.is_empty() || !alignment.is_power_of_two() || alignment > LARGEST_TOTAL {
             return Err(malformed(position, value.len(), alignment));
         }
-        let total = self.slots.len() * WORD + self.large.len() + value.len();
+        let total = self.count * WORD + self.large.len() + value.len();
         if total > LARGEST_TOTAL {
             return Err(too_large(position, total));
         }
         let offset = (self.large.len() as u64).to_ne_bytes();
         let word = if value.len() > WORD {
+            let before = self.large.as_ptr();
             self.large.extend_from_slice(value);
+            self.prepared.take_if(|_| self.large.as_ptr() != before);
             &offset
         } else {
             value
         };
-        self.append(Slot::new(word, value.len(), alignment, kind));
+        let slot = Slot::new(word, value.len(), alignment, kind);
+        if !self.replace_next(slot) {
+            self.slots.push(slot);
+            (self.count, self.prepared) = (position, None);
+        }
         Ok(())
     }
 
     #[inline(always)]
-    fn append(&mut self, slot: Slot) {
-        let fingerprint = self.fingerprint.with(self.slots.len(), slot.arg_type());
-        self.slots.push(slot);
-        self.fingerprint = fingerprint;
+    fn replace_next(&mut self, new: Slot) -> bool {
+        let Some(slot) = self.slots.get_mut(self.count) else { return false };
+        if slot.shape != new.shape {
+            (slot.shape, self.prepared) = (new.shape, None);
+        }
+        slot.word = new.word;
+        self.count += 1;
+        true
+    }
+
+    #[inline(always)]
+    fn used(&self) -> &[Slot] {
+        self.slots.get(..self.count).unwrap_or_default()
     }
 
     /// The arguments' types.
     pub fn types(&self) -> impl ExactSizeIterator<Item = ArgType> + Clone {
-        self.slots.iter().map(Slot::arg_type)
+        self.used().iter().map(Slot::arg_type)
     }
 
     /// How many there are.
     #[inline(always)]
     pub fn count(&self) -> usize {
-        self.slots.len()
+        self.count
     }
 
     /// The type of one, by its place.
     pub fn type_at(&self, index: usize) -> ArgType {
-        self.slots[index].arg_type()
+        self.used()[index].arg_type()
     }
 
-    /// The hash of [`Self::types`].
-    #[inline(always)]
-    pub fn fingerprint(&self) -> Fingerprint {
-        self.fingerprint
-    }
-
-    /// A pointer to each value, then NULL. It is valid until the list next changes.
-    pub fn array(&mut self) -> *mut *mut c_void {
+    /// A pointer to each value and then NULL, valid until the list next changes; and the hash of
+    /// [`Self::types`].
+    pub fn array(&mut self) -> (*mut *mut c_void, Fingerprint) {
         self.array.reserve(self.slots.len() + 1);
-        self.array_in_place().unwrap_or(null_mut())
+        self.fill_array().unwrap_or((null_mut(), Fingerprint::default()))
     }
 
     /// As [`Self::array`], if there is room for it already. It cannot panic.
     #[inline(always)]
-    pub fn array_in_place(&mut self) -> Option<*mut *mut c_void> {
-        let (last, places) =
-            self.array.spare_capacity_mut().get_mut(..=self.slots.len())?.split_last_mut()?;
-        last.write(null_mut());
-        for (place, slot) in places.iter_mut().zip(&self.slots) {
-            let in_large = self.large.as_ptr().wrapping_add(u64::from_ne_bytes(slot.word) as usize);
-            place.write(
-                if slot.size as usize > WORD { in_large } else { slot.word.as_ptr() }.cast_mut().cast(),
-            );
+    pub fn array_in_place(&mut self) -> Option<(*mut *mut c_void, Fingerprint)> {
+        match self.prepared {
+            Some((count, fingerprint)) if count == self.count => Some((self.array.as_mut_ptr(), fingerprint)),
+            _ => self.fill_array(),
         }
-        Some(self.array.as_mut_ptr())
     }
 
-    /// Lays out the parameter buffer for a kernel. The signature's offsets rule, because those of
-    /// over-aligned structs depend on the GPU; without one, natural alignment has to do.
-    pub fn pack(&mut self, signature: Option<&Signature>) -> Result<()> {
+    /// Call it when the array goes to someone who may write to it.
+    #[inline(always)]
+    pub fn distrust_array(&mut self) {
+        self.prepared = None;
+    }
+
+    #[inline(always)]
+    fn fill_array(&mut self) -> Option<(*mut *mut c_void, Fingerprint)> {
+        let (last, places) = self.array.spare_capacity_mut().get_mut(..=self.count)?.split_last_mut()?;
+        last.write(null_mut());
+        let (slots, mut fingerprint) = (self.slots.as_mut_ptr(), Fingerprint::default());
+        for (index, (place, slot)) in places.iter_mut().zip(&self.slots).enumerate() {
+            let in_large = self.large.as_mut_ptr().wrapping_add(u64::from_ne_bytes(slot.word) as usize);
+            // Not from a reference to the slot, as the pointer must outlast writes to it.
+            let in_slot = slots.wrapping_add(index).cast::<u8>().wrapping_add(offset_of!(Slot, word));
+            place.write(if slot.size() > WORD { in_large } else { in_slot }.cast());
+            fingerprint = fingerprint.with(index, slot.arg_type());
+        }
+        self.prepared = Some((self.count, fingerprint));
+        Some((self.array.as_mut_ptr(), fingerprint))
+    }
+
+    /// Lays out the parameter buffer for a kernel, and gives the layout's hash. The signature's
+    /// offsets rule, because those of over-aligned structs depend on the GPU; without one, natural
+    /// alignment has to do.
+    pub fn pack(&mut self, signature: Option<&Signature>) -> Result<Fingerprint> {
         signature.map_or(Ok(()), |signature| signature.check(self.types()))?;
-        self.packed.clear();
-        for (index, slot) in self.slots.iter().enumerate() {
-            let natural = self.packed.len().next_multiple_of(1 << slot.alignment_bits);
-            let offset = signature.map_or(natural, |signature| signature.params[index].offset);
-            let (value, end) = (slot.value(&self.large), offset + slot.size as usize);
+        let offset_of = |index: usize, natural| signature.map_or(natural, |it| it.params[index].offset);
+        let mut end = 0;
+        for (index, slot) in self.used().iter().enumerate() {
+            end = end.max(offset_of(index, slot.next_offset(end)) + slot.size());
             if end > LARGEST_TOTAL {
                 return Err(too_large(index + 1, end));
             }
-            self.packed.resize(end.max(self.packed.len()), 0);
-            self.packed[offset..end].copy_from_slice(value);
         }
-        Ok(())
+        self.packed.resize(self.packed.len().max(end + WORD), 0);
+        self.pack_at(offset_of).ok_or_else(|| too_large(self.count, end))
     }
 
-    /// What [`Self::pack`] last laid out.
+    /// As [`Self::pack`] with no signature, if there is room for it already. It cannot panic.
+    #[inline(always)]
+    pub fn pack_in_place(&mut self) -> Option<Fingerprint> {
+        self.pack_at(|_, natural| natural)
+    }
+
+    #[inline(always)]
+    fn pack_at(&mut self, offset_of: impl Fn(usize, usize) -> usize) -> Option<Fingerprint> {
+        let (mut end, mut layout) = (0, Fingerprint::PACKED);
+        for (index, slot) in self.slots.get(..self.count)?.iter().enumerate() {
+            let offset = offset_of(index, slot.next_offset(end));
+            if offset != end {
+                self.packed.get_mut(end..offset)?.fill(0);
+            }
+            let place = self.packed.get_mut(offset..)?;
+            if slot.size() > WORD {
+                let value = self.large.get(u64::from_ne_bytes(slot.word) as usize..)?.get(..slot.size())?;
+                place.get_mut(..value.len())?.copy_from_slice(value);
+            } else {
+                *place.first_chunk_mut()? = slot.word;
+            }
+            (end, layout) = (offset + slot.size(), layout.with_packed(offset, slot.arg_type()));
+        }
+        self.packed_size = end;
+        Some(layout)
+    }
+
+    /// What was last laid out.
+    #[inline(always)]
     pub fn packed(&self) -> &[u8] {
-        &self.packed
+        self.packed.get(..self.packed_size).unwrap_or_default()
     }
 }
 
@@ -149,18 +212,24 @@ impl Slot {
     fn new(start_of_word: &[u8], size: usize, alignment: usize, kind: Kind) -> Self {
         let mut word = [0; WORD];
         word[..start_of_word.len()].copy_from_slice(start_of_word);
-        Self { word, size: size as u32, alignment_bits: alignment.ilog2() as u8, kind }
+        Self { word, shape: Shape { size: size as u32, alignment_bits: alignment.ilog2() as u8, kind } }
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.shape.size as usize
     }
 
     #[inline(always)]
     fn arg_type(&self) -> ArgType {
-        ArgType { size: self.size as usize, kind: self.kind }
+        ArgType { size: self.size(), kind: self.shape.kind }
     }
 
+    /// Where its own alignment puts it, after an argument that ends at `end`.
     #[inline(always)]
-    fn value<'a>(&'a self, large: &'a [u8]) -> &'a [u8] {
-        let size = self.size as usize;
-        self.word.get(..size).unwrap_or_else(|| &large[u64::from_ne_bytes(self.word) as usize..][..size])
+    fn next_offset(&self, end: usize) -> usize {
+        let mask = (1 << self.shape.alignment_bits) - 1;
+        (end + mask) & !mask
     }
 }
 
@@ -211,6 +280,40 @@ mod tests {
         }
         params.pack(None).unwrap();
         assert_eq!(params.packed(), [1]);
+    }
+
+    #[test]
+    fn a_refilled_list_gives_what_a_new_one_would() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut reused = Params::default();
+        for round in 0..5000 {
+            let mut fresh = Params::default();
+            let mut values = Vec::new();
+            reused.clear();
+            // Few shapes, so that they often repeat; and larger ones later, so that the memory moves.
+            for _ in 0..random.usize(0..4 + round / 1000) {
+                let size = [4, 12 + round / 500 * 40][random.usize(..2)];
+                let value: Vec<u8> = (0..size).map(|_| random.u8(..)).collect();
+                for params in [&mut fresh, &mut reused] {
+                    params.push(&value, 4, Kind::Unknown).unwrap();
+                }
+                values.push(value);
+            }
+            if random.u8(..4) == 0 {
+                continue;
+            }
+            let (array, fingerprint) = reused.array_in_place().unwrap_or_else(|| reused.array());
+            assert_eq!(fingerprint, fresh.array().1);
+            // SAFETY: the array has an entry for each value, which points at a copy of it, and then NULL.
+            unsafe {
+                for (at, value) in values.iter().enumerate() {
+                    assert_eq!(std::slice::from_raw_parts((*array.add(at)).cast::<u8>(), value.len()), value);
+                }
+                assert!((*array.add(values.len())).is_null());
+            }
+            let layout = reused.pack_in_place().unwrap_or_else(|| reused.pack(None).unwrap());
+            assert_eq!((layout, reused.packed()), (fresh.pack(None).unwrap(), &*values.concat()));
+        }
     }
 
     #[test]

@@ -54,17 +54,26 @@ pub struct ArgType {
 pub struct Fingerprint(pub u64);
 
 impl Fingerprint {
+    /// Stands for an empty parameter buffer, which [`Self::with_packed`] adds to.
+    pub const PACKED: Self = Self(0).with(super::LARGEST_TOTAL + 4, ArgType { size: 0, kind: Kind::Unknown });
+
     /// Stands for arguments that we did not see.
     pub const NO_CHECK: Self =
         Self(0).with(super::LARGEST_TOTAL + 3, ArgType { size: 0, kind: Kind::Unknown });
 
-    /// Adds the argument at `index`. It is a sum, so that one push need not wait for the last.
+    /// Adds the argument at `index`. It is a sum, so that one argument need not wait for the last.
     #[inline(always)]
     pub const fn with(self, index: usize, arg: ArgType) -> Self {
         let position = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let weight = (position ^ position >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let code = (arg.size as u64) << 5 | (arg.kind as u64) << 1 | 1;
-        Self(self.0.wrapping_add(code.wrapping_mul(weight)))
+        let code = ((arg.size as u64) << 3 | arg.kind as u64) ^ 0xbf58_476d_1ce4_e5b9;
+        let product = position as u128 * code as u128;
+        Self(self.0.wrapping_add(product as u64 ^ (product >> 64) as u64))
+    }
+
+    /// Adds an argument by its offset in a parameter buffer.
+    #[inline(always)]
+    pub const fn with_packed(self, offset: usize, arg: ArgType) -> Self {
+        self.with(2 * super::LARGEST_TOTAL + offset, arg)
     }
 
     /// Stands for a bare array of pointers with room for `entries`.

@@ -9,7 +9,6 @@ use std::ptr::null_mut;
 use super::{Config, refusal};
 use crate::helpers::driver::process::fault;
 use crate::helpers::error::Result;
-use crate::raw::symbol::Symbol;
 use crate::raw::*;
 
 /// Calls `cuLaunchKernel`, and explains a refusal. The cluster and the cooperative flag are not looked at.
@@ -27,8 +26,7 @@ pub unsafe fn plain(
     unsafe { finish(submit(function, config, array, extra), "cuLaunchKernel", function, config, array) }
 }
 
-/// Calls `cuLaunchKernel` and no more. A `pthread_cancel` may unwind through this, as through the
-/// plain call, so a caller that owns nothing need not hold cancellation off.
+/// Calls `cuLaunchKernel` and no more. A `pthread_cancel` may unwind through this.
 ///
 /// # Safety
 /// As for that call.
@@ -39,29 +37,13 @@ pub unsafe fn submit(
     array: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> CUresult {
-    type Array = *mut *mut c_void;
-    type Launch = unsafe extern "system-unwind" fn(
-        CUfunction,
-        u32,
-        u32,
-        u32,
-        u32,
-        u32,
-        u32,
-        u32,
-        CUstream,
-        Array,
-        Array,
-    ) -> CUresult;
-    static SYMBOL: Symbol = Symbol::new("cuLaunchKernel");
     let Config { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes, stream, .. } = *config;
-    match SYMBOL.address() {
-        // SAFETY: that is the symbol's type, and the caller's contract covers the arguments.
-        Ok(address) => unsafe {
-            let launch = std::mem::transmute::<*mut c_void, Launch>(address.as_ptr());
-            launch(function, gx, gy, gz, bx, by, bz, shared_bytes, stream, array, extra)
-        },
-        Err(code) => code,
+    // SAFETY: these are the call's types, and the caller's contract covers the arguments.
+    unsafe {
+        cancellable!(cuLaunchKernel(
+            function: CUfunction, gx: u32, gy: u32, gz: u32, bx: u32, by: u32, bz: u32, shared_bytes: u32,
+            stream: CUstream, array: *mut *mut c_void, extra: *mut *mut c_void
+        ))
     }
 }
 

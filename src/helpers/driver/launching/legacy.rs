@@ -3,68 +3,13 @@
 use std::ffi::{c_int, c_uint};
 use std::ptr::null_mut;
 
+use super::legacy_setting::Setting;
 use super::signature::{self, Count};
-use super::{Config, launch, pointers, refusal, typed_arguments};
-use crate::helpers::args::{LARGEST_TOTAL, Params, Setter, Staged};
-use crate::helpers::driver::diagnosis::check;
+use super::{Config, launch, pointers, typed_arguments};
+use crate::helpers::args::{Params, Setter, Staged};
 use crate::helpers::driver::registry::{self, Extent, Function, Kernel, LegacyState};
-use crate::helpers::error::{Error, Result};
+use crate::helpers::error::Result;
 use crate::raw::*;
-
-/// Notes what the driver has accepted for this function's next launch.
-///
-/// # Safety
-/// `function` is alive.
-#[inline]
-unsafe fn note(function: CUfunction, change: impl Fn(&mut LegacyState)) -> Result<()> {
-    if registry::with_function(function, |known| change(&mut known.legacy)).is_none() {
-        // SAFETY: the caller's contract.
-        unsafe { signature::identify(function) }?;
-        registry::with_function(function, |known| change(&mut known.legacy));
-    }
-    Ok(())
-}
-
-/// Keeps sums that could wrap round away from the driver.
-#[inline]
-fn refuse_impossible(offset: i64, size: usize) -> Result<()> {
-    if usize::try_from(offset).is_ok_and(|offset| offset + size <= LARGEST_TOTAL) {
-        return Ok(());
-    }
-    let cause = format!("{size} bytes at offset {offset} lie outside any parameter buffer");
-    Err(Error::new(
-        CUDA_ERROR_INVALID_VALUE,
-        cause,
-        "start the offset at 0 for each kernel, and add each sizeof",
-    ))
-}
-
-/// `cuParamSetv`, which the other two setters are special cases of.
-///
-/// # Safety
-/// `function` is alive.
-pub unsafe fn set(function: CUfunction, offset: c_int, value: &[u8], setter: Setter) -> Result<()> {
-    refuse_impossible(i64::from(offset), value.len())?;
-    // SAFETY: the driver only reads the value, and the caller's contract covers the function.
-    unsafe {
-        let code = cuParamSetv(function, offset, value.as_ptr().cast_mut().cast(), value.len() as c_uint);
-        check(code, "cuParamSetv")?;
-        note(function, |state| state.staged.get_or_insert_default().write(offset as usize, value, setter))
-    }
-}
-
-/// `cuParamSetSize`.
-///
-/// # Safety
-/// `function` is alive.
-pub unsafe fn set_size(function: CUfunction, size: c_uint) -> Result<()> {
-    refuse_impossible(0, size as usize)?;
-    // SAFETY: the caller's contract.
-    unsafe {
-        check(cuParamSetSize(function, size), "cuParamSetSize")?;
-        note(function, |state| state.staged.get_or_insert_default().size = size as usize)
-    }
-}
 
 /// Checks and packs `params`, and makes them the arguments of the function's next `cuLaunchGrid`.
 ///
@@ -75,47 +20,9 @@ pub unsafe fn apply(params: &mut Params, function: CUfunction) -> Result<()> {
     unsafe {
         let packed = typed_arguments::pack(params, function)?;
         if !packed.is_empty() {
-            set(function, 0, packed, Setter::Bytes)?;
+            Setting::Value(0, packed, Setter::Bytes).apply(function)?;
         }
-        set_size(function, packed.len() as c_uint)
-    }
-}
-
-/// `cuFuncSetBlockShape`.
-///
-/// # Safety
-/// `function` is alive.
-pub unsafe fn set_block(function: CUfunction, [x, y, z]: [c_int; 3]) -> Result<()> {
-    let block = [x, y, z].map(|size| size as u32);
-    let config = Config::new([1; 3], block, 0);
-    // SAFETY: the caller's contract.
-    unsafe {
-        check_config(cuFuncSetBlockShape(function, x, y, z), "cuFuncSetBlockShape", function, &config)?;
-        note(function, |state| state.block = Some(block))
-    }
-}
-
-/// `cuFuncSetSharedSize`.
-///
-/// # Safety
-/// `function` is alive.
-pub unsafe fn set_shared(function: CUfunction, shared_bytes: c_uint) -> Result<()> {
-    let config = Config::new([1; 3], [1; 3], shared_bytes);
-    // SAFETY: the caller's contract.
-    unsafe {
-        check_config(cuFuncSetSharedSize(function, shared_bytes), "cuFuncSetSharedSize", function, &config)?;
-        note(function, |state| state.shared_bytes = shared_bytes)
-    }
-}
-
-/// # Safety
-/// `function` is alive.
-unsafe fn check_config(code: CUresult, call: &str, function: CUfunction, config: &Config) -> Result<()> {
-    // SAFETY: the caller's contract.
-    if code == CUDA_SUCCESS {
-        Ok(())
-    } else {
-        Err(unsafe { refusal::explain(code, call, function, config, null_mut()) })
+        Setting::Size(packed.len() as c_uint).apply(function)
     }
 }
 

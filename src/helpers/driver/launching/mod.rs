@@ -1,9 +1,23 @@
 //! Checking and making launches, and explaining those that the driver refuses.
 
+/// Calls a driver function so that a `pthread_cancel` may unwind through it, as through the plain call.
+/// A caller that owns nothing then need not hold cancellation off, which costs 1% of a launch.
+macro_rules! cancellable {
+    ($name:ident($($argument:ident: $type:ty),*)) => {{
+        type Call = unsafe extern "system-unwind" fn($($type),*) -> CUresult;
+        static SYMBOL: crate::raw::symbol::Symbol = crate::raw::symbol::Symbol::new(stringify!($name));
+        match SYMBOL.address() {
+            Ok(address) => std::mem::transmute::<*mut c_void, Call>(address.as_ptr())($($argument),*),
+            Err(code) => code,
+        }
+    }};
+}
+
 mod config;
 mod handle_kind;
 pub mod launch;
 pub mod legacy;
+pub mod legacy_setting;
 mod limits;
 pub mod pointers;
 pub mod raw_arguments;

@@ -8,6 +8,7 @@ use super::signature::{self, Count};
 use crate::helpers::args::{ArgType, Fingerprint, Kind, Params};
 use crate::helpers::driver::registry::{self, Extent, Kernel, Queries, accepted};
 use crate::helpers::error::Result;
+use crate::helpers::signature::Param;
 use crate::raw::*;
 
 /// Whether [`check`] would pass these types at once. It cannot fail, panic or be cancelled.
@@ -84,12 +85,17 @@ pub unsafe fn array_of(
     function: CUfunction,
     stream: CUstream,
 ) -> Result<*mut *mut c_void> {
-    let array = params.array();
+    let (array, fingerprint) = params.array();
     // SAFETY: the array and the types are the same list's, and the caller's contract covers the rest.
-    unsafe {
-        check(function, stream, params.fingerprint(), (params.count(), &|at| params.type_at(at)), array)
-    }?;
+    unsafe { check(function, stream, fingerprint, (params.count(), &|at| params.type_at(at)), array) }?;
     Ok(array)
+}
+
+/// Lays a list out by its own alignments, and says whether that layout has passed for this function.
+/// It cannot fail, panic or be cancelled.
+#[inline(always)]
+pub fn pack_as_before(params: &mut Params, function: CUfunction) -> bool {
+    params.pack_in_place().is_some_and(|layout| has_passed(function, layout))
 }
 
 /// Checks a list, and lays it out as the kernel's parameter buffer.
@@ -97,37 +103,50 @@ pub unsafe fn array_of(
 /// # Safety
 /// `function` is alive.
 pub unsafe fn pack(params: &mut Params, function: CUfunction) -> Result<&[u8]> {
+    if pack_as_before(params, function) {
+        return Ok(params.packed());
+    }
     // SAFETY: the caller's contract.
     unsafe { array_of(params, function, null_mut()) }?;
-    let mut test =
-        |kernel: &Kernel| params.pack((kernel.extent != Extent::Unknown).then_some(&kernel.signature));
+    let mut layout = Fingerprint::PACKED;
+    let mut test = |kernel: &Kernel| {
+        layout = params.pack((kernel.extent != Extent::Unknown).then_some(&kernel.signature))?;
+        Ok(())
+    };
     // SAFETY: the caller's contract.
     unsafe {
         // A short buffer gives no error, so here the count must be known.
         let kernel = signature::judge(function, Count::All, &mut test)?;
-        if !offsets_hold(&kernel, function) {
-            test(&*signature::read(function, Count::All)?)?;
+        if movable(&kernel).next().is_some() {
+            if !offsets_hold(&kernel, function) {
+                test(&*signature::read(function, Count::All)?)?;
+            }
+        } else if !accepted::contains(function, layout) {
+            accepted::insert(function, layout);
         }
     }
     Ok(params.packed())
 }
 
-/// Whether the remembered offsets are right even if the handle has come to mean another kernel
-/// with the same sizes. Only those that alignment could move cost a query.
+/// The parameters that could lie elsewhere in another kernel with the same sizes, which the
+/// handle may have come to mean.
+fn movable(kernel: &Kernel) -> impl Iterator<Item = (usize, &Param)> {
+    let mut end = 0;
+    kernel.signature.params.iter().enumerate().filter(move |(_, param)| {
+        let most_alignment = 1 << param.size.trailing_zeros().min(6);
+        let is_forced = param.offset == end && most_alignment <= 16 && end % most_alignment == 0;
+        end = param.offset + param.size;
+        !is_forced
+    })
+}
+
+/// Whether the driver confirms the offsets of those.
 ///
 /// # Safety
 /// `function` is alive.
 unsafe fn offsets_hold(kernel: &Kernel, function: CUfunction) -> bool {
-    let (mut end, mut queries) = (0, None);
-    let ask = || {
-        let is_library_kernel = registry::with_function(function, |known| known.identity.is_library_kernel);
-        // SAFETY: the caller's contract.
-        unsafe { Queries::new(function, is_library_kernel == Some(true)) }
-    };
-    kernel.signature.params.iter().enumerate().all(|(at, param)| {
-        let most_alignment = 1 << param.size.trailing_zeros().min(6);
-        let is_forced = param.offset == end && most_alignment <= 16 && end % most_alignment == 0;
-        end = param.offset + param.size;
-        is_forced || queries.get_or_insert_with(ask).place(at) == Ok((param.offset, param.size))
-    })
+    let is_library_kernel = registry::with_function(function, |known| known.identity.is_library_kernel);
+    // SAFETY: the caller's contract.
+    let queries = unsafe { Queries::new(function, is_library_kernel == Some(true)) };
+    movable(kernel).all(|(at, param)| queries.place(at) == Ok((param.offset, param.size)))
 }

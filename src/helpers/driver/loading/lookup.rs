@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::refusal;
 use crate::helpers::driver::diagnosis::{check_with, explain};
-use crate::helpers::driver::registry::{self, Owner, Queries, Source};
+use crate::helpers::driver::registry::{self, Answer, Listing, Owner, Queries, Source};
 use crate::helpers::error::{Api, Error, Result, printable};
 use crate::helpers::image::names::Index;
 use crate::raw::*;
@@ -19,13 +19,13 @@ use crate::raw::*;
 pub unsafe fn function(owner: Owner, name: &CStr) -> Result<CUfunction> {
     // SAFETY: the caller's contract.
     unsafe {
-        let is_mangled = name.to_bytes().starts_with(b"_Z");
-        let mut symbol = if is_mangled { name.into() } else { symbol_in(kernels(owner).as_deref(), name) };
+        let listing = if name.to_bytes().starts_with(b"_Z") { None } else { kernels(owner) };
+        let mut symbol = symbol_in(listing.as_ref().map(|listing| &listing.symbols), name);
         let mut found = owner.function(&symbol);
-        if found == Err(CUDA_ERROR_NOT_FOUND) {
+        if found == Err(CUDA_ERROR_NOT_FOUND) || listing.is_some_and(|it| disagrees(&it, &symbol, found)) {
             // The list may have been that of an earlier module at this handle.
             registry::update_owner(owner, |loaded| loaded.kernels = None);
-            let again = symbol_in(kernels(owner).as_deref(), name);
+            let again = symbol_in(kernels(owner).as_ref().map(|listing| &listing.symbols), name);
             if again != symbol {
                 (found, symbol) = (owner.function(&again), again);
             }
@@ -75,28 +75,44 @@ fn symbol_in(symbols: Option<&Index>, name: &CStr) -> CString {
 ///
 /// # Safety
 /// `owner` is loaded.
-unsafe fn kernels(owner: Owner) -> Option<Arc<Index>> {
+unsafe fn kernels(owner: Owner) -> Option<Arc<Listing>> {
+    /// The driver counts kernels one by one, so asking at each look-up is quadratic.
+    const MOST_COUNTED: usize = 128;
     let loaded = registry::owner(owner);
+    if loaded.kernels.as_ref().is_some_and(|listing| listing.handles.len() > MOST_COUNTED) {
+        return loaded.kernels;
+    }
     // SAFETY: the caller's contract.
     let count = match unsafe { owner.function_count() } {
         Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND) => 0,
         count => count.ok()?,
     };
-    if let Some((_, index)) = loaded.kernels.filter(|(counted, _)| *counted == count) {
-        return Some(index);
+    if let Some(listing) = loaded.kernels.filter(|listing| listing.handles.len() == count as usize) {
+        return Some(listing);
     }
-    let index = Arc::new(if count == 0 {
-        Some(loaded.source?.contents()).filter(|contents| contents.complete)?.index_kernels()
+    let listing = Arc::new(if count == 0 {
+        let source = loaded.source?;
+        let symbols = Some(source.contents()).filter(|contents| contents.complete)?.index_kernels();
+        Listing { symbols, handles: Vec::new() }
     } else {
+        // SAFETY: the caller's contract.
+        let functions = unsafe { owner.functions() }.ok()?;
         // SAFETY: a loaded module's functions are alive.
         let queries = |function| unsafe { Queries::new(function, owner.is_library) };
         let symbol =
-            |function| queries(function).with_symbol(|symbol| symbol.to_string_lossy().into_owned()).ok();
-        // SAFETY: the caller's contract.
-        Index::new(unsafe { owner.functions() }.ok()?.into_iter().map(symbol).collect::<Option<Vec<_>>>()?)
+            |&function| queries(function).with_symbol(|symbol| symbol.to_string_lossy().into_owned()).ok();
+        let symbols = Index::new(functions.iter().map(symbol).collect::<Option<Vec<_>>>()?);
+        Listing { symbols, handles: functions.iter().map(|function| function.addr()).collect() }
     });
-    registry::update_owner(owner, |loaded| loaded.kernels = Some((count, Arc::clone(&index))));
-    Some(index)
+    registry::update_owner(owner, |loaded| loaded.kernels = Some(Arc::clone(&listing)));
+    Some(listing)
+}
+
+/// Whether the driver has found a symbol at another handle than the one listed.
+fn disagrees(listing: &Listing, symbol: &CStr, found: Answer<CUfunction>) -> bool {
+    let place = listing.symbols.position(&symbol.to_string_lossy());
+    let listed = place.and_then(|place| listing.handles.get(place)).copied();
+    !listing.handles.is_empty() && found.is_ok_and(|function| listed != Some(function.addr()))
 }
 
 /// Why the driver answered a look-up of this kernel with `code`.
@@ -116,7 +132,7 @@ pub unsafe fn why_no_function(code: CUresult, owner: Owner, name: &CStr) -> Opti
     // Before CUDA 12.4 the list is the image's, and is worth no more.
     // SAFETY: the caller's contract.
     let is_trusted = source.is_some() || unsafe { owner.function_count() }.is_ok();
-    let symbols = listed.as_deref().filter(|_| is_trusted);
+    let symbols = listed.as_ref().map(|listing| &listing.symbols).filter(|_| is_trusted);
     refused.or_else(|| {
         (code == CUDA_ERROR_NOT_FOUND).then(|| absent(owner, source.as_deref(), symbols, "kernel", name))
     })

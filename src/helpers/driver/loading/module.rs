@@ -54,13 +54,16 @@ pub unsafe fn load(image: &Image, jit: &mut Jit) -> Result<CUmodule> {
 /// # Safety
 /// `module` has just been loaded from `image` into this thread's context.
 pub(super) unsafe fn remember(module: CUmodule, image: Option<&Image>, witness: Option<Witness>) {
+    let owner = Owner::module(module);
     let source = image.map(|image| {
         let sm = device::current_sm();
         // SAFETY: the caller's contract.
-        let hint = || unsafe { Witness::hint(Owner::module(module), image, sm) };
+        let hint = || unsafe { Witness::hint(owner, image, sm) };
         Source::new(image, sm, false, witness.or_else(hint))
     });
-    registry::loaded(Owner::module(module), stream::current_context(), source);
+    registry::loaded(owner, stream::current_context(), source);
+    // SAFETY: the caller's contract.
+    registry::handles_reused(&unsafe { owner.functions() }.unwrap_or_default());
 }
 
 /// Unloads a module, whoever loaded it.

@@ -24,6 +24,10 @@ static LAST: [Last; 64] = [const {
 /// A hash of the function and stream noted last, so that repeating a launch costs no query.
 static REPEATED: AtomicUsize = AtomicUsize::new(0);
 
+/// For recent pairs of function and stream: a hash of the pair and its context, and in the low bits
+/// that context's place in [`LAST`]. Kernels launched in turn then cost one query, not two.
+static CONTEXTS: [AtomicUsize; 64] = [const { AtomicUsize::new(0) }; 64];
+
 /// A pointer argument that could be neither cleared nor refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Suspect {
@@ -37,9 +41,15 @@ struct Suspect {
 /// The newest come first.
 static SUSPECTS: Mutex<[Option<Suspect>; 4]> = Mutex::new([None; 4]);
 
+/// A place in one of the tables of 64.
+#[inline]
+fn place_of(key: usize) -> usize {
+    ((key as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize
+}
+
 #[inline]
 fn last_in(context: usize) -> &'static Last {
-    &LAST[((context as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize]
+    &LAST[place_of(context)]
 }
 
 /// Notes a launch that the driver accepted.
@@ -59,10 +69,20 @@ pub unsafe fn note(function: CUfunction, stream: CUstream) {
 /// `stream` is alive.
 #[inline(never)]
 unsafe fn note_change(function: CUfunction, stream: CUstream, pair: usize) {
+    let entry_for = |context: usize| (pair ^ context.rotate_left(13)) << 6 | place_of(context);
+    let remembered = &CONTEXTS[place_of(pair)];
+    let entry = remembered.load(Relaxed);
+    let mut context = LAST[entry % LAST.len()].context.load(Relaxed);
+    // A default stream is that of whichever context is current.
+    if entry != entry_for(context) || stream::is_default(stream) {
+        // SAFETY: the caller's contract.
+        context = unsafe { stream::context_of(stream) }.addr();
+        // The stream no longer tells its context if this very kernel has faulted already.
+        context = if context == 0 { stream::current_context().addr() } else { context };
+        remembered.store(entry_for(context), Relaxed);
+    }
     // SAFETY: the caller's contract.
-    let (context, is_captured) = unsafe { (stream::context_of(stream).addr(), stream::is_capturing(stream)) };
-    // The stream no longer tells its context if this very kernel has faulted already.
-    let context = if context == 0 { stream::current_context().addr() } else { context };
+    let is_captured = unsafe { stream::is_capturing(stream) };
     let last = last_in(context);
     last.function.store(if is_captured { 0 } else { function.addr() }, Relaxed);
     last.context.store(context, Relaxed);

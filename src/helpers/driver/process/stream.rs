@@ -20,8 +20,9 @@ pub fn current_context() -> CUcontext {
     context
 }
 
+/// Whether this handle stands for a stream of whichever context is current.
 #[inline]
-fn is_default(stream: CUstream) -> bool {
+pub fn is_default(stream: CUstream) -> bool {
     stream.is_null() || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD
 }
 

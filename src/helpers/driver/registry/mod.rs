@@ -9,7 +9,7 @@ mod handle;
 mod source;
 pub mod witness;
 
-pub use handle::{Owner, Queries};
+pub use handle::{Answer, Owner, Queries};
 pub use source::Source;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,8 +29,16 @@ pub struct Loaded {
     pub context: usize,
     /// What we loaded it from.
     pub source: Option<Arc<Source>>,
-    /// The kernels that the driver lists in it, and how many it counted.
-    pub kernels: Option<(u32, Arc<Index>)>,
+    /// Its kernels, once a name has been looked up.
+    pub kernels: Option<Arc<Listing>>,
+}
+
+/// The kernels of a module or a library.
+pub struct Listing {
+    /// Their symbols.
+    pub symbols: Index,
+    /// The handle for each symbol. Empty before CUDA 12.4, when the symbols are the image's.
+    pub handles: Vec<usize>,
 }
 
 /// How much of a kernel's parameter list has been read.
@@ -126,6 +134,13 @@ pub fn loaded(owner: Owner, context: CUcontext, source: Option<Source>) {
     registry.serial += 1;
     let (serial, source) = (registry.serial, source.map(Arc::new));
     registry.owners.insert(owner, Loaded { serial, context: context.addr(), source, kernels: None });
+}
+
+/// Drops what dead kernels left at the handles of a new module's.
+pub fn handles_reused(functions: &[CUfunction]) {
+    if let Some(mut registry) = lock(&REGISTRY) {
+        functions.iter().for_each(|function| registry.remove_function(function.addr()));
+    }
 }
 
 /// The number of loads so far.

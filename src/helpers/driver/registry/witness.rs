@@ -38,7 +38,10 @@ impl Witness {
     /// # Safety
     /// `owner` was just loaded from `image`.
     pub unsafe fn hint(owner: Owner, image: &Image, sm: Option<u32>) -> Option<Self> {
-        image.codes().iter().find(|code| code.kind == Kind::Ptx).filter(|_| Self::can_hint(sm))?;
+        let codes = image.codes();
+        // Asking about a library that has no code for this GPU would be a failed call.
+        let runs = codes.iter().any(|code| sm.is_some_and(|sm| code.may_run_on(sm)));
+        codes.iter().find(|code| code.kind == Kind::Ptx).filter(|_| runs && Self::can_hint(sm))?;
         let gpu = device::current_handle()?;
         // SAFETY: the owner is loaded, so its functions are alive.
         unsafe {
