@@ -10,6 +10,7 @@ include scripts/make/platform.mk
 include scripts/make/settings.mk
 include scripts/make/toolkit.mk
 include scripts/make/libraries.mk
+include scripts/make/run-library.mk
 include scripts/make/install.mk
 include scripts/make/programs.mk
 

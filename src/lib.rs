@@ -37,8 +37,8 @@ pub use raw::*;
 #[cfg_attr(not(feature = "capi"), allow(dead_code, unused_imports, reason = "some parts serve only C"))]
 mod helpers;
 
-#[cfg(any(feature = "capi", feature = "cutil"))]
-#[cfg_attr(not(feature = "capi"), allow(dead_code, reason = "cutil needs only some of the checks"))]
+#[cfg(any(feature = "capi", feature = "cutil", feature = "run"))]
+#[cfg_attr(not(feature = "capi"), allow(dead_code, reason = "the others need only some of the checks"))]
 mod boundary;
 
 #[cfg(feature = "capi")]
@@ -51,11 +51,16 @@ mod cutil;
 #[path = "rust_api/mod.rs"]
 pub mod cudrv;
 
+#[cfg(all(target_os = "linux", any(feature = "run", feature = "cli")))]
+mod run;
+
 /// For the `cudrv` command, the tests and the fuzz targets. Any release may change it.
 #[cfg(any(feature = "helpers", feature = "cutil"))]
 #[doc(hidden)]
 pub mod __internal {
     pub use crate::helpers::*;
+    #[cfg(all(target_os = "linux", any(feature = "run", feature = "cli")))]
+    pub use crate::run::protocol as run_protocol;
 
     #[cfg(feature = "cutil")]
     pub mod cutil {

@@ -60,15 +60,21 @@ endif()
 
 # packaging/install takes a tree that is laid out as make's.
 set(tree "${PROJECT_BINARY_DIR}/tree")
-file(MAKE_DIRECTORY "${tree}/bin" "${tree}/lib" "${tree}/stubs")
+file(MAKE_DIRECTORY "${tree}/bin" "${tree}/lib/cudrv/run" "${tree}/stubs")
 _cudrv_cargo("${tree}/bin/cudrv" cudrv build --bin cudrv --features cli)
+set(run_library "${tree}/lib/cudrv/run/libcudrv-run.so.${PROJECT_VERSION}")
+_cudrv_cargo("${objects}/run.a" libcudrv_sys.a rustc --lib --crate-type staticlib --features run)
+add_custom_command(OUTPUT "${run_library}"
+  COMMAND ${with_cc} "${PROJECT_SOURCE_DIR}/scripts/link-run-library" "${run_library}" "${objects}/run.a" -s
+  DEPENDS "${objects}/run.a" scripts/link-run-library
+  VERBATIM)
 add_custom_target(cudrv-tree ALL
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different $<TARGET_FILE:cudrv> $<TARGET_FILE:cudrv_static>
     $<TARGET_FILE:cudrv-cutil> $<TARGET_FILE:cudrv-cutil_static> "${tree}/lib"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${stubs}/libcuda.so" "${tree}/stubs"
   COMMAND "${CMAKE_COMMAND}" -E remove "${tree}/lib/libcutil.a"
   COMMAND "${CMAKE_AR}" rcsD "${tree}/lib/libcutil.a" "${objects}/cudrv.hidden.o" "${objects}/cudrv-cutil.o"
-  DEPENDS "${tree}/bin/cudrv" ${libraries}
+  DEPENDS "${tree}/bin/cudrv" "${run_library}" ${libraries}
   VERBATIM)
 
 string(REGEX REPLACE "/include$" "" cuda_lib "${cuda_include}")

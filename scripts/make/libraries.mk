@@ -13,8 +13,8 @@ STUB := $(OUT)/stubs/libcuda.so
 COMMAND := $(BIN)/cudrv
 LIBRARIES := $(LIBCUDRV) $(LIBCUTIL) $(LIB)/libcudrv.a $(LIB)/libcudrv-cutil.a $(LIB)/libcutil.a $(STUB)
 
-# Cargo gives both archives one name, so the lock covers the copy too.
-$(OBJ)/capi.a $(OBJ)/cutil.a: $(OBJ)/%.a: $(RUST_SOURCES)
+# Cargo gives all the archives one name, so the lock covers the copy too.
+$(OBJ)/capi.a $(OBJ)/cutil.a $(OBJ)/run.a: $(OBJ)/%.a: $(RUST_SOURCES)
 	$(BEGIN)
 	$(Q)flock $(OBJ) sh -c '$(CARGO) rustc --lib --crate-type staticlib $(CARGO_FLAGS) --features $* \
 	    && cp $(CARGO_OUT)/libcudrv_sys.a $@'

@@ -16,6 +16,8 @@ TEST_SCRIPTS :=
 BENCH_SCRIPTS :=
 # Paths under $(OUT) that programs open. They are built before any run, and go in the bundle.
 DATA :=
+# Paths under $(OUT) that go in the bundle, and are built only for the programs that need them.
+BUNDLED :=
 
 WARNINGS := -Wall -Wextra -pedantic $(if $(WERROR),-Werror)
 # PTX rides along, so that other GPUs than sm_90 run these too.

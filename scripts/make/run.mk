@@ -74,7 +74,7 @@ format:
 bench: $(call inputs,$(benches))
 	$(Q)$(RUN) --bench $(benches)
 
-bundled := $(filter-out $(NO_DRIVER),$(sort $(call inputs,$(gpu_checks) $(gpu_benches))))
+bundled := $(filter-out $(NO_DRIVER),$(sort $(BUNDLED) $(call inputs,$(gpu_checks) $(gpu_benches))))
 gpu-bundle: $(bundled) $(LIBCUDRV) $(LIBCUTIL)
 	$(Q)scripts/bundle/assemble $(OUT) $(BUNDLE) '$(gpu_checks)' '$(gpu_benches)' \
 	    $(patsubst $(OUT)/%,%,$(bundled) $(addsuffix .$(ABI_VERSION),$(LIBCUDRV) $(LIBCUTIL)))

@@ -12,3 +12,5 @@ pub mod image;
 pub mod signature;
 #[cfg(feature = "helpers")]
 mod stack;
+#[cfg(all(feature = "run", target_os = "linux", target_env = "gnu"))]
+pub(crate) mod watching;

@@ -1,6 +1,6 @@
 //! The `cudrv` command: a front to the library's diagnoses.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod doctor;
 mod explain;
@@ -9,6 +9,7 @@ mod json;
 mod output;
 #[cfg(unix)]
 mod port;
+mod run;
 mod scan;
 mod target;
 #[path = "../../../build/toolkit.rs"]
@@ -39,6 +40,8 @@ enum Command {
     Scan(scan::Options),
     /// Check this machine's driver, devices and toolkit
     Doctor,
+    /// Run any CUDA program, and give the cause and fix of each failed driver call
+    Run(run::Options),
     /// Build an old CUDA project by its own build files
     #[cfg(unix)]
     Port(port::Options),
@@ -63,6 +66,7 @@ fn main() -> ExitCode {
         Command::Inspect(options) => return inspect::run(&options),
         Command::Scan(options) => return scan::run(&options),
         Command::Doctor => doctor::run(),
+        Command::Run(options) => return run::run(&options),
         #[cfg(unix)]
         Command::Port(options) => return port::run(&options),
     };

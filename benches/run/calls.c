@@ -1,0 +1,174 @@
+/* The cost of each kind of call under `cudrv run`, beside the same call made straight to the driver.
+ * Both are in this one process, in alternating batches; a ratio is the median over the rounds. */
+#include "../../c-tests/run/plain.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <time.h>
+
+enum { ROUNDS = 1001, BATCH = 100, THREADS = 4 };
+
+#define FUNCTIONS(X)                                                                                         \
+    X(cuLaunchKernel)                                                                                        \
+    X(cuLaunchKernelEx) X(cuGraphLaunch) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemAlloc_v2)               \
+        X(cuMemFree_v2) X(cuMemcpyDtoDAsync_v2) X(cuCtxGetDevice)
+#define MEMBER(name) __typeof__(name) *name;
+#define LOOK_UP(name) *(void **)&table.name = dlsym(library, #name);
+
+struct table {
+    FUNCTIONS(MEMBER)
+};
+
+static CUfunction six;
+static CUgraphExec executable;
+static int number;
+static void *arguments[] = {&buffer, &buffer, &number, &number, &number, &number};
+static __thread CUstream stream;
+
+static struct table table_of(const char *name)
+{
+    void *library = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+    struct table table;
+    if (!library)
+        exit(puts("start it with cudrv run") >= 0);
+    FUNCTIONS(LOOK_UP)
+    return table;
+}
+
+static void launch(const struct table *driver)
+{
+    MUST(driver->cuLaunchKernel(six, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL));
+}
+
+static void launch_ex(const struct table *driver)
+{
+    const CUlaunchConfig config = {1, 1, 1, 1, 1, 1, 0, stream, NULL, 0};
+    MUST(driver->cuLaunchKernelEx(&config, six, arguments, NULL));
+}
+
+static void launch_graph(const struct table *driver)
+{
+    MUST(driver->cuGraphLaunch(executable, stream));
+}
+
+static void allocate_in_order(const struct table *driver)
+{
+    CUdeviceptr address;
+    MUST(driver->cuMemAllocAsync(&address, 256, stream));
+    MUST(driver->cuMemFreeAsync(address, stream));
+}
+
+static void allocate_now(const struct table *driver)
+{
+    CUdeviceptr address;
+    MUST(driver->cuMemAlloc_v2(&address, 256));
+    MUST(driver->cuMemFree_v2(address));
+}
+
+static void copy(const struct table *driver)
+{
+    MUST(driver->cuMemcpyDtoDAsync_v2(buffer, buffer + 128, 16, stream));
+}
+
+static void query(const struct table *driver)
+{
+    CUdevice device;
+    MUST(driver->cuCtxGetDevice(&device));
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+static int compare(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+struct race {
+    const char *name;
+    void (*call)(const struct table *);
+    int threads, rounds;
+    const char *target;
+};
+
+static struct table tables[2];
+static pthread_barrier_t barrier;
+
+/* One thread's part. The thread that is last at the end prints its own figures. */
+static void *run(void *given)
+{
+    const struct race *race = given;
+    double times[2][ROUNDS], ratios[ROUNDS];
+    MUST(cuCtxSetCurrent(context));
+    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    for (int round = 0; round < race->rounds; round++) {
+        for (int turn = 0; turn < 2; turn++) {
+            const int side = (round + turn) % 2;
+            MUST(cuStreamSynchronize(stream));
+            pthread_barrier_wait(&barrier);
+            const double began = now();
+            for (int i = 0; i < BATCH; i++)
+                race->call(&tables[side]);
+            times[side][round] = (now() - began) / BATCH;
+        }
+        ratios[round] = times[1][round] / times[0][round];
+    }
+    if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD)
+        printf("%-32s %7.0f ns alone %7.0f ns watched %6.3fx  %s\n", race->name,
+               median(times[0], race->rounds), median(times[1], race->rounds), median(ratios, race->rounds),
+               race->target);
+    return NULL;
+}
+
+static void make_graph(void)
+{
+    const CUDA_KERNEL_NODE_PARAMS params = {six, 1, 1, 1, 1, 1, 1, 0, arguments, NULL, NULL, NULL};
+    CUgraph graph;
+    CUgraphNode node;
+    MUST(cuGraphCreate(&graph, 0));
+    MUST(cuGraphAddKernelNode(&node, graph, NULL, 0, &params));
+    MUST(cuGraphInstantiate(&executable, graph, 0));
+}
+
+/* With any argument it ends at once, for timing its start. */
+int main(int argc, char **argv)
+{
+    static struct race races[] = {
+        {"cuLaunchKernel", launch, 1, ROUNDS, "target 1.05x"},
+        {"cuLaunchKernelEx", launch_ex, 1, ROUNDS, "target 1.05x"},
+        {"cuLaunchKernel, 4 threads", launch, THREADS, 201, "target 1.05x"},
+        {"cuGraphLaunch", launch_graph, 1, 301, "target 1.05x"},
+        {"cuMemcpyDtoDAsync", copy, 1, 201, ""},
+        {"cuMemAllocAsync, cuMemFreeAsync", allocate_in_order, 1, 201, ""},
+        {"cuMemAlloc, cuMemFree", allocate_now, 1, 101, ""},
+        {"cuCtxGetDevice", query, 1, ROUNDS, ""},
+    };
+    if (argc > 1)
+        return argv[1] == NULL;
+    start();
+    six = kernel("six");
+    make_graph();
+    tables[0] = table_of("libcudrv-driver.so");
+    tables[1] = table_of("libcuda.so.1");
+    for (size_t i = 0; i < sizeof races / sizeof *races; i++) {
+        pthread_t threads[THREADS];
+        pthread_barrier_init(&barrier, NULL, (unsigned)races[i].threads);
+        for (int thread = 0; thread < races[i].threads; thread++)
+            pthread_create(&threads[thread], NULL, run, &races[i]);
+        for (int thread = 0; thread < races[i].threads; thread++)
+            pthread_join(threads[thread], NULL);
+        pthread_barrier_destroy(&barrier);
+    }
+    return 0;
+}

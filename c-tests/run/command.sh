@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# The command itself: the program's streams, signals and status, the options, and a bad installation.
+# shellcheck disable=SC2016 # the watched shells expand these
+# shellcheck source=c-tests/run/helpers.sh
+. run/helpers.sh
+
+program=("${emulator[@]}" run/mistakes)
+refused=("${program[@]}" launch_shape '1,2048,0')
+quietly=("${cudrv[@]}" run --log /dev/null --)
+
+streams() {
+    expect "$(echo in | "${quietly[@]}" sh -c 'cat; echo "$1" >&2' sh '--json a' 2>&1)" $'in\n--json a'
+    expect "$("${quietly[@]}" ls /proc/self/fd)" "$(ls /proc/self/fd)"
+}
+check 'streams, descriptors and arguments are its own' streams
+
+order() {
+    report=$("${cudrv[@]}" run -- sh -c 'echo before; "$@" 2>/dev/null; echo after' sh "${refused[@]}" 2>&1)
+    [[ $report == before*'cudrv: cuLaunchKernel: CUDA_ERROR_INVALID_VALUE (1)'*'code 1'*after ]] ||
+        expect "$report" 'the report, in its place'
+}
+check "a grandchild's report reaches stderr at once" order
+
+statuses() {
+    watch '' sh -c 'exit 7' && expect "$status" 7
+    watch '' ./no-such-program 2>/dev/null && expect "$status" 127
+    watch '' /dev/null 2>/dev/null && expect "$status" 126
+    watch '--error-exitcode 9' "${program[@]}" launch_repeatedly && expect "$status" 9
+    watch '--error-exitcode 9' "${refused[@]}" && expect "$status" 1
+    watch '' "${program[@]}" launch_repeatedly && expect "$status" 0
+    expect "$(python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
+        "${quietly[@]}" sh -c 'kill -TERM $$')" -15
+}
+check 'exit status' statuses
+
+# signalled kill|killpg: how many times the program gets a SIGUSR1 that is sent to the command, or to its group.
+signalled() {
+    python3 - "$1" "${quietly[@]}" <<'END'
+import os, signal, subprocess, sys, time
+counter = """
+from signal import *
+pthread_sigmask(SIG_BLOCK, [SIGUSR1, SIGUSR2])
+print(flush=True)
+count = 0
+while sigwait([SIGUSR1, SIGUSR2]) == SIGUSR1:
+    count += 1
+print(count)
+"""
+command = subprocess.Popen(sys.argv[2:] + ["python3", "-c", counter], stdout=subprocess.PIPE, start_new_session=True)
+command.stdout.readline()
+getattr(os, sys.argv[1])(command.pid, signal.SIGUSR1)
+time.sleep(0.2)
+command.send_signal(signal.SIGUSR2)
+print(command.communicate(timeout=60)[0].decode(), end="")
+END
+}
+signals() {
+    ((${#emulator[@]} == 0)) || skip 'an emulated program cannot start itself again'
+    expect "$(signalled kill) $(signalled killpg)" '1 1'
+    local masks=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+    expect "$(trap '' HUP && "${quietly[@]}" "${masks[@]}")" "$(trap '' HUP && "${masks[@]}")"
+}
+check 'each signal arrives once, and those ignored stay ignored' signals
+
+json() {
+    watch --json sh -c '"$@" free_twice; "$@" launch_repeatedly' sh "${program[@]}"
+    expect "$(python3 -c '
+import json, sys
+for line in map(json.loads, sys.stdin):
+    freed = line.get("freed_at") or [{}]
+    print(line["event"], line["call"], line["code"], line["count"], line["at"][0]["function"], freed[0].get("line"))
+' <<<"$report")" "failure cuMemFree 1 1 free_twice $(place mistakes.c FREED | cut -d: -f2)
+failure cuLaunchKernel 1 1 launch_repeatedly None
+failure cuLaunchKernel 1 1 launch_repeatedly None
+repeats cuLaunchKernel 1 999 launch_repeatedly None"
+}
+check '--json' json
+
+across_processes() {
+    watch '' sh -c '"$@" & "$@" & "$@"; wait' sh "${refused[@]}"
+    expect "$(grep -c cause: <<<"$report")" 1
+    expect_report 'happened 3 times'
+}
+check 'repeats are counted across processes' across_processes
+
+stripped() {
+    need objcopy
+    ((${#emulator[@]} == 0)) || skip "objcopy is for this machine's programs"
+    objcopy --only-keep-debug run/mistakes "$work/lean.debug"
+    objcopy --strip-all run/mistakes "$work/bare"
+    objcopy --strip-all --add-gnu-debuglink="$work/lean.debug" run/mistakes "$work/lean"
+    watch '' "$work/bare" launch_ex && expect_report 'at:    bare+0x'
+    watch '' "$work/lean" launch_ex && expect_report 'at:    launch_ex (mistakes.c:'
+}
+check 'a stripped program, with and without its debug file' stripped
+
+environment() {
+    mkdir "$work/tmp" "$work/a:b"
+    TMPDIR=$work/tmp watch '' sh -c 'echo "${LD_LIBRARY_PATH#*:}"'
+    expect "$output" "$LD_LIBRARY_PATH"
+    expect "$(ls -A "$work/tmp")" ''
+    TMPDIR=$work/a:b watch '' "${refused[@]}" && expect_report 2048
+    watch '' "${cudrv[@]}" run --log "$work/inner" -- "${refused[@]}"
+    expect_part "$(<"$work/inner")" 2048
+}
+check 'the temporary directory, and one run inside another' environment
+
+unreached() {
+    watch '' env LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "${refused[@]}"
+    expect "$output" 'code 1'
+    expect_report 'never loaded' LD_LIBRARY_PATH '!2048'
+}
+check 'a program that goes around the library' unreached
+
+broken_driver() {
+    mkdir "$work/stub" "$work/junk"
+    cp stubs/libcuda.so "$work/stub/libcuda.so.1"
+    echo junk >"$work/junk/libcuda.so.1"
+    LD_LIBRARY_PATH=$work/stub watch '' "${refused[@]}" && expect_report '(34)' "$work/stub/libcuda.so.1"
+    LD_LIBRARY_PATH=$work/junk watch '' true && expect_report 'cannot load the NVIDIA driver'
+    MOCK_INIT=803 watch '' "${refused[@]}" && expect_report 'cuInit: ' '(803)' mock/libcuda.so.1
+    MOCK_INIT=998 watch '' "${refused[@]}" && expect_report 'CUDA_ERROR_FROM_THE_FUTURE (998)' 'not invented'
+    CUDA_VISIBLE_DEVICES=9 MOCK_INIT=100 watch '' "${refused[@]}" && expect_report 'CUDA_VISIBLE_DEVICES is "9"'
+}
+check 'a stub, no driver, a mismatch, a new code and no device' broken_driver
+
+old_driver() {
+    LD_LIBRARY_PATH=$PWD/mock/old LD_BIND_NOW='' says '' 'fault null' '(700)' 'blur(float*, int), grid 2, block 32'
+}
+check 'a driver for CUDA 11.8' old_driver
+
+command_alone() {
+    compgen -G '/usr/local/lib*/cudrv/run' >/dev/null && skip 'cudrv is installed on this machine'
+    mkdir -p "$work/cargo/bin"
+    cp bin/cudrv "$work/cargo/bin"
+    local library=("$PWD"/lib/cudrv/run/*)
+    cudrv=("${emulator[@]}" "$work/cargo/bin/cudrv")
+    report=$("${cudrv[@]}" run -- echo ran 2>&1) || expect $? 125
+    expect_report 'cargo install' 'make install' CUDRV_RUN_LIBRARY '!ran'
+    CUDRV_RUN_LIBRARY=${library[0]} watch '' "${refused[@]}" && expect_report 2048
+}
+check 'the command without its library' command_alone
+
+bad_log() {
+    report=$("${cudrv[@]}" run --log "$work/none/log" -- echo ran 2>&1) || expect $? 125
+    expect_report "cannot write $work/none/log" '!ran'
+    report=$("${cudrv[@]}" run --log /dev/full -- "${refused[@]}" 2>&1) || expect $? 1
+    expect_report 'cannot write the log' 2048
+}
+check 'a log that cannot be written' bad_log

@@ -1,0 +1,218 @@
+/* Correct work that is easily mistaken for wrong, or easily disturbed: correct SCENE [ARGUMENT]. */
+#include "plain.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static CUresult probes(void)
+{
+    CUdevice device;
+    CUfunction absent;
+    CUdeviceptr large;
+    void *function;
+    printf("%d ", cuModuleGetFunction(&absent, module, "optional"));
+    printf("%d ", cuMemAlloc(&large, (size_t)1 << 42));
+    printf("%d ", cuMemAlloc(&large, 1024));
+    printf("%d ", cuGetProcAddress("cuInit", &function, 99000, 0, NULL));
+    MUST(cuCtxSetCurrent(NULL));
+    errno = EDOM;
+    for (int i = 0; i < 1000; i++)
+        cuCtxGetDevice(&device);
+    printf("%d\n", errno == EDOM);
+    return argument ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+}
+
+static CUresult many_probes(void)
+{
+    const char *const names[] = {"first", "second", "third", "fourth", "fifth"};
+    for (int i = 0; i < 5; i++)
+        cuModuleGetFunction(&blur, module, names[i]);
+    /* No handler runs, so the library cannot tell the command anything more. */
+    raise(SIGKILL);
+    return CUDA_SUCCESS;
+}
+
+/* Which functions there seem to be, and that each way to one gives the same address. */
+static CUresult symbols(void)
+{
+    const char *const names[] = {
+        "cuInit",      "cuFuncGetParamCount", "cuLaunchKernel_ptsz",   "cuMockFuture",
+        "cudbgGetAPI", "cuMemGetAttribute",   "cuFabricCpyBatchAsync", "cudrv_run_start"};
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *function;
+    CUresult (*future)(int);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const int found = dlsym(driver, names[i]) != NULL;
+        printf("%s %d %d\n", names[i], found, dlerror() != NULL);
+    }
+    MUST(cuGetProcAddress("cuMemAlloc", &function, 12000, 0, NULL));
+    printf("same %d\n", function == dlsym(driver, "cuMemAlloc_v2"));
+    MUST(cuGetProcAddress("cuMockFuture", (void **)&future, 12000, 0, NULL));
+    printf("future %d\n", future ? (int)future(41) : -1);
+    return CUDA_SUCCESS;
+}
+
+static CUresult pointers(void)
+{
+    const CUfunction ignore = kernel("_Z6ignorePf");
+    CUdeviceptr managed, pooled, global;
+    void *pinned;
+    MUST(cuMemAllocManaged(&managed, 64, CU_MEM_ATTACH_GLOBAL));
+    MUST(cuMemAllocHost(&pinned, 64));
+    MUST(cuMemAllocAsync(&pooled, 64, NULL));
+    MUST(cuModuleGetGlobal(&global, NULL, module, "table"));
+    MUST(cuMemFree(allocate(256)));
+    const CUdeviceptr usable[] = {0,      buffer + 8, buffer + 256, managed, (CUdeviceptr)pinned,
+                                  pooled, global,     allocate(256)};
+    for (size_t i = 0; i < sizeof usable / sizeof *usable; i++)
+        MUST(launch_in(NULL, ignore, usable[i]));
+    MUST(cuMemFreeAsync(pooled, NULL));
+    return cuCtxSynchronize();
+}
+
+/* The same handle stands for kernels with more and with fewer parameters in turn. */
+static CUresult reloads(void)
+{
+    static const char *const images[] = {
+        PTX_HEAD ".visible .entry k(.param .u64 a, .param .u64 b, .param .u64 c)\n" STORES,
+        PTX_HEAD ".visible .entry k(.param .u64 a)\n" STORES,
+    };
+    for (int i = 0; i < 20; i++) {
+        void *const rest = i % 2 ? (void *)0x31 : &buffer;
+        void *arguments[] = {&buffer, rest, rest};
+        MUST(cuModuleUnload(module));
+        MUST(cuModuleLoadData(&module, images[i % 2]));
+        MUST(cuLaunchKernel(kernel("k"), 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL));
+    }
+    return cuCtxSynchronize();
+}
+
+static CUresult capture(void)
+{
+    CUstream captured, other;
+    CUgraph graph;
+    CUgraphExec executable;
+    MUST(cuStreamCreate(&captured, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamCreate(&other, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    MUST(launch_in(captured, blur, buffer));
+    MUST(launch_in(other, blur, buffer));
+    MUST(cuStreamEndCapture(captured, &graph));
+    MUST(cuGraphInstantiate(&executable, graph, 0));
+    MUST(cuGraphLaunch(executable, captured));
+    return cuCtxSynchronize();
+}
+
+static void *work(void *rounds)
+{
+    MUST(cuCtxSetCurrent(context));
+    for (long i = 0; i < (long)rounds; i++) {
+        CUdeviceptr address;
+        MUST(cuMemAllocAsync(&address, 256 + i % 7 * 512, CU_STREAM_PER_THREAD));
+        MUST(launch_in(CU_STREAM_PER_THREAD, blur, address));
+        MUST(cuMemFreeAsync(address, CU_STREAM_PER_THREAD));
+    }
+    MUST(cuStreamSynchronize(CU_STREAM_PER_THREAD));
+    return NULL;
+}
+
+/* The children are forked while the threads hold every lock that there is. */
+static CUresult threads_and_forks(void)
+{
+    pthread_t threads[4];
+    int refused = 0;
+    for (int i = 0; i < 4; i++)
+        pthread_create(&threads[i], NULL, work, (void *)500);
+    for (int i = 0; i < 10; i++) {
+        int status;
+        if (fork() == 0) {
+            alarm(20);
+            _exit(cuMemFree(buffer));
+        }
+        wait(&status);
+        refused += WIFEXITED(status) && WEXITSTATUS(status) == CUDA_ERROR_NOT_INITIALIZED;
+    }
+    for (int i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+    printf("refused %d\n", refused);
+    return CUDA_SUCCESS;
+}
+
+static void *probe_while_cancelled(void *code)
+{
+    MUST(cuCtxSetCurrent(context));
+    pthread_cancel(pthread_self());
+    *(CUresult *)code = cuModuleGetFunction(&blur, module, "optional");
+    pthread_testcancel();
+    return NULL;
+}
+
+static CUresult cancelled_thread(void)
+{
+    CUresult code = CUDA_SUCCESS;
+    pthread_t thread;
+    void *result;
+    pthread_create(&thread, NULL, probe_while_cancelled, &code);
+    pthread_join(thread, &result);
+    printf("%d %d\n", code, result == PTHREAD_CANCELED);
+    return CUDA_SUCCESS;
+}
+
+enum { GUARDED_BYTES = 1 << 16 };
+static char *guarded;
+
+static void unguard(int signal_number)
+{
+    (void)signal_number;
+    mprotect(guarded, GUARDED_BYTES, PROT_READ | PROT_WRITE);
+}
+
+/* As with a garbage collector, a fault inside the driver is the program's own business. */
+static CUresult own_fault_handler(void)
+{
+    guarded = mmap(NULL, GUARDED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return cuMemcpyHtoD(buffer, guarded, 256);
+}
+
+static long resident_kib(void)
+{
+    long pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (!file || fscanf(file, "%*s %ld", &pages) != 1)
+        exit(97);
+    fclose(file);
+    return pages * (sysconf(_SC_PAGESIZE) / 1024);
+}
+
+/* Prints how many KiB the process grows over ARGUMENT rounds, once it is warm. */
+static CUresult growth(void)
+{
+    work((void *)20000);
+    const long before = resident_kib();
+    work((void *)atol(argument));
+    printf("%ld\n", resident_kib() - before);
+    return CUDA_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scene scenes[] = {
+        SCENE(probes),
+        SCENE(many_probes),
+        SCENE(symbols),
+        SCENE(pointers),
+        SCENE(reloads),
+        SCENE(capture),
+        SCENE(threads_and_forks),
+        SCENE(cancelled_thread),
+        SCENE(own_fault_handler),
+        SCENE(growth),
+    };
+    if (argc > 1 && !strcmp(argv[1], "own_fault_handler"))
+        signal(SIGSEGV, unguard);
+    return play(scenes, sizeof scenes / sizeof *scenes, argv);
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# `cudrv run` leaves a correct program as it is, and holds back what is routine.
+# shellcheck source=c-tests/run/helpers.sh
+. run/helpers.sh
+
+program=("${emulator[@]}" run/correct)
+
+for scene in probes symbols pointers reloads capture threads_and_forks cancelled_thread own_fault_handler; do
+    in_parallel "undisturbed: $scene" undisturbed $scene
+done
+
+# The mock has a function that no cuda.h has, and lacks most of those that the library exports.
+unknown_functions() {
+    watch '' "${program[@]}" symbols
+    expect_part "$output" $'cuFuncGetParamCount 0 1\n'
+    expect_part "$output" $'cuMockFuture 1 0\n'
+    expect_part "$output" $'same 1\nfuture 42\n'
+}
+in_parallel "the functions are the driver's, no more and no fewer" on_mock unknown_functions
+
+in_parallel 'a failed program shows what was held, less what it got past' says '' 'probes fail' \
+    'the program failed' optional '!cuMemAlloc' '!cuCtxGetDevice' '!cuGetProcAddress'
+in_parallel 'a killed program shows the last few' says '' many_probes '3 of 5' third fifth '!second'
+in_parallel '--verbose shows all' says --verbose probes optional cuMemAlloc cuGetProcAddress \
+    'cuCtxGetDevice: CUDA_ERROR_INVALID_CONTEXT (201)' 'happened 1000 times'
+
+flat_memory() {
+    watch '' "${program[@]}" growth 200000
+    expect_part "$output" 'code 0'
+    ((${output%%$'\n'*} < 1024)) || expect "$output" 'under 1024 KiB'
+}
+in_parallel 'memory is flat' flat_memory
+
+wait

@@ -1,0 +1,126 @@
+#!/usr/bin/env bash
+# What `cudrv run` says of each mistake in a program of the driver API.
+# shellcheck source=c-tests/run/helpers.sh
+. run/helpers.sh
+
+program=("${emulator[@]}" run/mistakes)
+at() { place mistakes.c "$1"; }
+# row NAME 'SCENE...' PART...
+row() { in_parallel "$1" says '' "${@:2}"; }
+gpu_row() { in_parallel "$1" on_gpu says '' "${@:2}"; }
+
+# ptx NAME BODY [VERSION [TARGET [BITS]]]
+ptx() {
+    printf '.version %s\n.target %s\n.address_size %s\n%b\n' "${3:-7.8}" "${4:-sm_75}" "${5:-64}" "$2" >"$work/$1"
+}
+entry='.visible .entry k()\n{\nret;\n}'
+ptx new.ptx "$entry" 9.5
+ptx future.ptx "$entry" 8.7 sm_120
+ptx narrow.ptx "$entry" 7.8 sm_75 32
+ptx accent.ptx "// caf\xc3\xa9\n$entry"
+ptx misspelt.ptx '.visible .entry k()\n{\naddd;\n}'
+ptx libdevice.ptx '.extern .func __nv_sqrtf();\n.visible .entry k()\n{\ncall __nv_sqrtf;\nret;\n}'
+ptx wgmma.ptx '.visible .entry k()\n{\nwgmma.fence.sync.aligned;\nret;\n}' 8.0 sm_90
+head -c 900 kernels/cubins/api.sm_90.cubin >"$work/half.cubin"
+head -c 900 kernels/api.fatbin >"$work/half.fatbin"
+: >"$work/empty.cubin"
+
+row 'a missing file' "load_file $work/none.cubin" 'cuModuleLoad: CUDA_ERROR_FILE_NOT_FOUND (301)' "$work/none.cubin"
+gpu_row 'a directory' "load_file $work" 'is a directory'
+row 'a host object' 'load_file kernels/object.cubin' 'host object' -cubin
+gpu_row 'half a cubin' "load_file $work/half.cubin" truncated 900
+row 'an empty file' "load_file $work/empty.cubin" '0 bytes'
+row 'code for other GPUs' 'load_data kernels/old_gpus.fatbin' 'sm_75, sm_80' 'is sm_' -arch
+row 'a library for other GPUs, freed since' 'look_up_in_library kernels/old_gpus.fatbin' 'sm_75, sm_80' 'is sm_'
+row 'a target above the GPU' "load_data $work/future.ptx" sm_120 'is sm_'
+row 'PTX above the driver' "load_data $work/new.ptx" '.version 9.5' 'the driver supports'
+row 'PTX outside ASCII' "load_data $work/accent.ptx" ASCII
+gpu_row '32-bit PTX' "load_data $work/narrow.ptx" 32-bit
+row 'a misspelt instruction' "load_data $work/misspelt.ptx" addd 'line 6'
+row 'a misspelt instruction in a library' "look_up_in_library $work/misspelt.ptx" addd 'line 6'
+gpu_row 'libdevice' "load_data $work/libdevice.ptx" __nv_sqrtf libdevice
+gpu_row 'wgmma' "load_data $work/wgmma.ptx" sm_90a
+row 'an unresolved extern' 'look_up_unlinked kernels/cubins/unresolved.sm_90.cubin' 'elsewhere' link
+gpu_row 'junk after PTX' junk_after_ptx NUL
+row 'PTX at the end of memory' edge_after_ptx 'cuModuleLoadData: the program crashed' NUL
+row 'a symbol defined twice' link_twice helper first.ptx second.ptx '!reboot'
+row 'a source name' 'look_up blur' 'the program failed' _Z4blurPfi
+row 'two instances' 'look_up scale' 'scale<float>' 'scale<double>'
+row 'a misspelt global' 'look_up_global tabel' table
+
+hanging_fatbin() {
+    # The real driver would spin for ever.
+    on_mock watch '' timeout 2 "${program[@]}" load_file "$work/half.fatbin"
+    expect_report 'cuModuleLoad: suspect argument' 'truncated fatbin' 900 'never return'
+}
+in_parallel 'half a fatbin, before the driver hangs' hanging_fatbin
+
+row 'data copied to a pointer' copy_to_pointer '32 bytes' '8 bytes' "buffer's address"
+row 'a copy too large' copy_too_much 'cuMemcpyDtoH: CUDA_ERROR_INVALID_VALUE (1)' '1000 bytes' source '256 bytes'
+row 'a swapped copy' copy_swapped swapped
+row 'a copy past host memory' copy_past_host_memory crashed 'the copy is 256 bytes' source
+row 'a copy to freed memory' copy_freed destination '16 bytes into' "freed: freed ($(at FREED))"
+row 'a second free' free_twice 'already freed' "freed: freed ($(at FREED))"
+row 'frees are told apart' free_the_second_twice "freed: free_the_second_twice ($(at SECOND))"
+row 'a free inside an allocation' free_inside '8 bytes into an allocation of 256 bytes'
+row 'a free of host memory' free_host 'host pointer'
+gpu_row 'the wrong free' free_as_pinned 'is device memory' 'with cuMemFree'
+row 'no memory' out_of_memory 'the program failed' '4398046511104 bytes' 'MiB free'
+
+shared=('blur(float*, int)' 100000 49152 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+row 'too much shared memory' 'launch_shape 1,32,100000' "${shared[@]}" "at:    launch_shape ($(at SHAPE))"
+row 'a block too large' 'launch_shape 1,2048,0' 2048 1024
+row 'an empty grid' 'launch_shape 0,32,0' grid ' 0'
+row 'cuLaunchKernelEx' launch_ex 'cuLaunchKernelEx: ' "${shared[@]}"
+row 'a per-thread function pointer' launch_by_pointer 'cuLaunchKernel: ' "${shared[@]}"
+row 'a CUkernel' launch_library_kernel "${shared[@]}"
+row 'a cooperative grid' launch_cooperative 100000 'at once'
+row 'a graph node' launch_node 'cuGraphAddKernelNode: ' 2048 1024
+row 'a grid that the cluster does not divide' launch_cluster cluster 3 2
+row '.reqntid' launch_inexact 128 32
+row 'a function of another context' launch_in_other_context 'blur(float*, int) belongs to context 0x'
+row 'an event of another context' record_in_other_context 'the event 0x' 'belongs to context 0x'
+row 'a tensor map' tensor_map 'globalStrides[0] is 40' 16
+row 'repeats are counted' launch_repeatedly 2048 4096 'happened 999 times'
+
+row 'an array that ends in NULL' 'launch_short_array null' '6 parameters' '2 arguments'
+row 'a buffer too long' 'launch_buffer 16' '12 bytes' 'given 16'
+in_parallel 'a buffer too short' says --strict 'launch_buffer 8' 'suspect argument' '12 bytes' 'given 8'
+row 'a pointer in cuParamSeti' launch_old_style '(700)' '12 bytes' 'given 8'
+
+crash() {
+    says '' 'launch_short_array junk' 'cuLaunchKernel: the program crashed' 'six(' '6 parameters' '2 arguments' \
+        "launch_short_array ($(at SHORT))"
+    expect "$status" "$1"
+}
+in_parallel 'a short array crashes with a report' crash 139
+HANDLE_FAULTS=1 in_parallel "and the program's own handler still runs" crash 41
+
+faulty=('(700)' 'an earlier kernel faulted' 'blur(float*, int), grid 2, block 32' 'argument 1 of blur' '!scale<float>')
+row 'a fault by a host pointer' 'fault host' "${faulty[@]}" 'host pointer'
+row 'a fault by a cut pointer' 'fault cut' "${faulty[@]}" '32 bits' 'the whole address is'
+row 'a fault by NULL' 'fault null' "${faulty[@]}" 'is NULL' compute-sanitizer --sync
+row 'a fault by a freed pointer' 'fault freed' "${faulty[@]}" "freed: freed ($(at FREED))"
+row 'a fault by stream-ordered memory' 'fault in_order' "${faulty[@]}" "($(at IN_ORDER))"
+row 'a fault by virtual memory' 'fault unmapped' "${faulty[@]}" "($(at UNMAPPED))"
+gpu_row 'a fault in a graph' fault_in_graph 'in a graph' 'argument 1 of blur' "($(at UNDER_GRAPH))"
+in_parallel '--sync names the launch' says --sync 'fault null' 'cuLaunchKernel: ' 'this launch faulted' \
+    'blur(float*, int), grid 2, block 32, arguments (0x0, 5)' "fault ($(at FAULT))" '!ignore' '!cuCtxSynchronize'
+
+only_if_strict() {
+    says '' "unused_bad_pointer $1"
+    expect "$report" ''
+    says --strict "unused_bad_pointer $1" 'suspect argument' 'argument 1 of ignore(float*)' "$2"
+    expect "$output" 'code 0'
+}
+in_parallel 'an unused freed pointer' only_if_strict freed 'already freed'
+in_parallel 'an unused host pointer' only_if_strict host 'host pointer'
+in_parallel 'an unused cut pointer' only_if_strict cut '32 bits'
+
+row 'a new thread' new_thread '(201)' 'no context is current'
+row 'a forked child' after_fork '(3)' forked
+row 'a call after shut-down' after_shut_down 'cuMemFree: CUDA_ERROR_DEINITIALIZED (4)'
+row 'a bare name' bare_name '(201)' 32-bit
+row 'a name with a suffix' versioned_name cuMemAlloc_v2 'ask for cuMemAlloc:'
+
+wait

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Programs of the runtime API get the runtime's words, and their own lines.
+# shellcheck source=c-tests/run/helpers.sh
+. run/helpers.sh
+
+program=(run/runtime)
+at() { echo "main ($(place runtime.cu "$1"))"; }
+row() { in_parallel "$1" says '' "${@:2}"; }
+
+in_parallel 'threads, graphs, polls and exit' undisturbed correct
+row 'too much shared memory' shared 'blur(float*, int)' 100000 49152 cudaFuncSetAttribute "at:    $(at SHARED)"
+row 'an opt-in too large' opt_in 1048576 'blur(float*, int)'
+row 'launch bounds' bounds 'bounded()' 256 128
+row 'a swapped copy' swapped swapped cudaMemcpy "at:    $(at SWAPPED)"
+row 'too many rows' rows '4 rows' destination
+row 'the wrong free' free_as_pinned 'with cudaFree'
+row 'a host pointer' host '(700)' 'argument 1 of blur(float*, int)' 'host pointer' cudaMalloc
+row 'a freed pointer' freed '(700)' "freed: $(at FREED)"
+row 'a pointer from before a reset' reset 'ended with its context' "freed: $(at RESET)"
+in_parallel '--sync' says --sync freed 'this launch faulted' "at:    $(at FAULT)"
+CUDA_LAUNCH_BLOCKING=1 row CUDA_LAUNCH_BLOCKING freed 'this launch faulted' "at:    $(at FAULT)"
+
+program=(run/runtime-sm_75)
+row 'no kernel image' shared '(209)' 'blur(float*, int)' 'run/runtime-sm_75 holds code for sm_75 only' 'is sm_' \
+    'nvcc -arch=sm_' '!-fatbin'
+
+wait

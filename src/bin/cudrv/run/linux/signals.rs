@@ -1,0 +1,139 @@
+//! Stands between the program and whoever started us, so that its signals and its end are its own.
+
+use std::ffi::c_int;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::mem::zeroed;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::{CommandExt, parent_id};
+use std::process::{self, Child, Command, ExitStatus, Stdio};
+use std::ptr::null_mut;
+
+/// These stop the whole process group, so they need no help from us.
+const JOB_CONTROL: [c_int; 3] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
+
+/// Passes on the signals that were sent to us alone.
+pub struct Relay {
+    waited_for: libc::sigset_t,
+    original_mask: libc::sigset_t,
+    original_on_child: libc::sighandler_t,
+    /// Another member of our process group. A signal that it got too has reached the program already.
+    witness: Option<Child>,
+}
+
+impl Relay {
+    /// Blocks the signals in this thread, and so in the threads that it starts later.
+    pub fn new() -> Self {
+        let waited_for = set_of((1..=libc::SIGRTMAX()).filter(|signal| !JOB_CONTROL.contains(signal)));
+        let mut original_mask = set_of([]);
+        // SAFETY: both sets are live, and the default action needs no handler.
+        let original_on_child = unsafe {
+            libc::pthread_sigmask(libc::SIG_BLOCK, &waited_for, &mut original_mask);
+            // If it were ignored, there would be no exit status to wait for.
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL)
+        };
+        // Under another name, so that a signal to every process named cudrv is passed on.
+        let mut witness = Command::new("/proc/self/exe");
+        witness.arg0("witness").args(["run", "--signal-witness"]);
+        let witness = witness.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok();
+        Self { waited_for, original_mask, original_on_child, witness }
+    }
+
+    /// Runs the program to its end.
+    pub fn run(&mut self, mut command: Command) -> io::Result<ExitStatus> {
+        let (mask, on_child) = (self.original_mask, self.original_on_child);
+        // SAFETY: the closure makes only async-signal-safe calls, on its own copies.
+        unsafe {
+            command.pre_exec(move || {
+                // SIGKILL is the one signal that we cannot pass on.
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                libc::signal(libc::SIGCHLD, on_child);
+                libc::sigprocmask(libc::SIG_SETMASK, &mask, null_mut());
+                Ok(())
+            })
+        };
+        let mut program = command.spawn()?;
+        release_standard_streams();
+        loop {
+            // SAFETY: a siginfo_t is plain data, which sigwaitinfo fills in.
+            let (signal, origin, sender) = unsafe {
+                let mut details: libc::siginfo_t = zeroed();
+                (libc::sigwaitinfo(&self.waited_for, &mut details), details.si_code, details.si_pid() as u32)
+            };
+            if signal == libc::SIGCHLD {
+                let Some(status) = program.try_wait()? else { continue };
+                return Ok(status);
+            } else if signal < 0 || sender == process::id() {
+                continue;
+            }
+            // With no witness we guess: the terminal's signals come from the kernel, to the group.
+            if !self.witness_got(signal).unwrap_or(origin == libc::SI_KERNEL) {
+                let receiver = if sender == program.id() { parent_id() } else { program.id() };
+                // SAFETY: kill touches no memory. A parent outside our PID namespace reads as 0.
+                (receiver != 0).then(|| unsafe { libc::kill(receiver as libc::pid_t, signal) });
+            }
+        }
+    }
+
+    fn witness_got(&mut self, signal: c_int) -> Option<bool> {
+        let witness = self.witness.as_mut()?;
+        let mut answer = [0];
+        witness.stdin.as_mut()?.write_all(&[signal as u8]).ok()?;
+        witness.stdout.as_mut()?.read_exact(&mut answer).ok()?;
+        Some(answer == [1])
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        if let Some(witness) = &mut self.witness {
+            let _ = witness.kill().and_then(|()| witness.wait());
+        }
+    }
+}
+
+/// For each signal number on stdin, answers whether it is pending. The relay has blocked them for us.
+pub fn be_witness() {
+    let mut signal = [0];
+    while io::stdin().read_exact(&mut signal).is_ok() {
+        // SAFETY: all zeros is a timespec, and the set outlives the call.
+        let is_pending =
+            unsafe { libc::sigtimedwait(&set_of([signal[0].into()]), null_mut(), &zeroed()) > 0 };
+        let mut stdout = io::stdout();
+        let _ = stdout.write_all(&[is_pending.into()]).and_then(|()| stdout.flush());
+    }
+}
+
+/// Ends this process by the signal that ended the program. Returns if it cannot, as for process 1.
+pub fn die_of(signal: c_int) {
+    // SAFETY: the default action needs no handler, and the set outlives the call.
+    unsafe {
+        // Our core dump would replace the program's.
+        libc::prctl(libc::PR_SET_DUMPABLE, 0);
+        libc::signal(signal, libc::SIG_DFL);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set_of([signal]), null_mut());
+        libc::raise(signal);
+    }
+}
+
+/// So that a pipe ends when the program closes it.
+fn release_standard_streams() {
+    if let Ok(null) = File::options().read(true).write(true).open("/dev/null") {
+        for stream in [libc::STDIN_FILENO, libc::STDOUT_FILENO] {
+            // SAFETY: both descriptors stay open, and we use neither stream from here on.
+            unsafe { libc::dup2(null.as_raw_fd(), stream) };
+        }
+    }
+}
+
+fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {
+    // SAFETY: a sigset_t is plain data, and sigaddset refuses a number that is not a signal.
+    unsafe {
+        let mut set = zeroed();
+        libc::sigemptyset(&mut set);
+        for signal in signals {
+            libc::sigaddset(&mut set, signal);
+        }
+        set
+    }
+}
