@@ -9,14 +9,20 @@
 enum { ROUNDS = 1001, BATCH = 100, THREADS = 4 };
 
 #define FUNCTIONS(X)                                                                                         \
-    X(cuLaunchKernel)                                                                                        \
-    X(cuLaunchKernelEx) X(cuGraphLaunch) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemAlloc_v2)               \
-        X(cuMemFree_v2) X(cuMemcpyDtoDAsync_v2) X(cuCtxGetDevice)
-#define MEMBER(name) __typeof__(name) *name;
-#define LOOK_UP(name) *(void **)&table.name = dlsym(library, #name);
+    X(cuLaunchKernel);                                                                                       \
+    X(cuLaunchKernelEx);                                                                                     \
+    X(cuGraphLaunch);                                                                                        \
+    X(cuMemAllocAsync);                                                                                      \
+    X(cuMemFreeAsync);                                                                                       \
+    X(cuMemAlloc_v2);                                                                                        \
+    X(cuMemFree_v2);                                                                                         \
+    X(cuMemcpyDtoDAsync_v2);                                                                                 \
+    X(cuCtxGetDevice)
+#define MEMBER(name) __typeof__(name) *name
+#define LOOK_UP(name) *(void **)&table.name = dlsym(library, #name)
 
 struct table {
-    FUNCTIONS(MEMBER)
+    FUNCTIONS(MEMBER);
 };
 
 static CUfunction six;
@@ -31,7 +37,7 @@ static struct table table_of(const char *name)
     struct table table;
     if (!library)
         exit(puts("start it with cudrv run") >= 0);
-    FUNCTIONS(LOOK_UP)
+    FUNCTIONS(LOOK_UP);
     return table;
 }
 
@@ -96,8 +102,7 @@ static double median(double *values, size_t count)
 }
 
 struct race {
-    const char *name;
-    void (*call)(const struct table *);
+    const char *name void (*call)(const struct table *);
     int threads, rounds;
     const char *target;
 };

@@ -11,6 +11,7 @@ quietly=("${cudrv[@]}" run --log /dev/null --)
 streams() {
     expect "$(echo in | "${quietly[@]}" sh -c 'cat; echo "$1" >&2' sh '--json a' 2>&1)" $'in\n--json a'
     expect "$("${quietly[@]}" ls /proc/self/fd)" "$(ls /proc/self/fd)"
+    expect "$("${quietly[@]}" ls /proc/self/fd <&-)" "$(ls /proc/self/fd <&-)"
 }
 check 'streams, descriptors and arguments are its own' streams
 
@@ -57,8 +58,11 @@ END
 signals() {
     ((${#emulator[@]} == 0)) || skip 'an emulated program cannot start itself again'
     expect "$(signalled kill) $(signalled killpg)" '1 1'
-    local masks=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
-    expect "$(trap '' HUP && "${quietly[@]}" "${masks[@]}")" "$(trap '' HUP && "${masks[@]}")"
+    # The first 28 signals: glibc keeps 32 and 33 for itself.
+    local ignored masks=(sed -nE 's/^(Sig(Blk|Ign)).*(.{7})$/\1 \3/p' /proc/self/status)
+    for ignored in HUP PIPE; do
+        expect "$(trap '' "$ignored" && "${quietly[@]}" "${masks[@]}")" "$(trap '' "$ignored" && "${masks[@]}")"
+    done
 }
 check 'each signal arrives once, and those ignored stay ignored' signals
 

@@ -8,9 +8,35 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, parent_id};
 use std::process::{self, Child, Command, ExitStatus, Stdio};
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 /// These stop the whole process group, so they need no help from us.
 const JOB_CONTROL: [c_int; 3] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
+
+/// What we inherited, and Rust's runtime changes before `main`.
+#[derive(Clone, Copy)]
+struct Inherited {
+    on_broken_pipe: libc::sighandler_t,
+    /// For stdin, stdout and stderr.
+    is_closed: [bool; 3],
+}
+
+static INHERITED: OnceLock<Inherited> = OnceLock::new();
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static BEFORE_MAIN: extern "C" fn() = {
+    extern "C" fn note_inherited() {
+        // SAFETY: all zeros is a sigaction, and both calls only read.
+        INHERITED.get_or_init(|| unsafe {
+            let mut action: libc::sigaction = zeroed();
+            libc::sigaction(libc::SIGPIPE, null_mut(), &mut action);
+            let is_closed = [0, 1, 2].map(|stream| libc::fcntl(stream, libc::F_GETFD) < 0);
+            Inherited { on_broken_pipe: action.sa_sigaction, is_closed }
+        });
+    }
+    note_inherited
+};
 
 /// Passes on the signals that were sent to us alone.
 pub struct Relay {
@@ -41,13 +67,19 @@ impl Relay {
 
     /// Runs the program to its end.
     pub fn run(&mut self, mut command: Command) -> io::Result<ExitStatus> {
-        let (mask, on_child) = (self.original_mask, self.original_on_child);
-        // SAFETY: the closure makes only async-signal-safe calls, on its own copies.
+        let (mask, on_child, inherited) = (self.original_mask, self.original_on_child, INHERITED.get());
+        // SAFETY: the closure makes only async-signal-safe calls, and reads only values that never change.
         unsafe {
             command.pre_exec(move || {
                 // SIGKILL is the one signal that we cannot pass on.
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 libc::signal(libc::SIGCHLD, on_child);
+                if let Some(&Inherited { on_broken_pipe, is_closed }) = inherited {
+                    libc::signal(libc::SIGPIPE, on_broken_pipe);
+                    for (stream, _) in (0..).zip(is_closed).filter(|(_, is_closed)| *is_closed) {
+                        libc::close(stream);
+                    }
+                }
                 libc::sigprocmask(libc::SIG_SETMASK, &mask, null_mut());
                 Ok(())
             })
