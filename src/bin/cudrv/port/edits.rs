@@ -40,6 +40,17 @@ mod tests {
         assert!(super::advice("a.cu(3): error: identifier \"typo\" is undefined").is_empty());
     }
 
+    #[test]
+    fn removed_routines_get_their_successor() {
+        for (error, successor) in [
+            ("a.cu(1): error: identifier \"cublasCreate_v2\" is undefined in device code", "cuBLASDx"),
+            ("a.cpp:1:5: error: 'nppiFilterBox_8u_C1R' was not declared in this scope", "_Ctx"),
+            ("a.cpp:1:5: error: 'cusparseScsrmv' was not declared in this scope", "cusparseSpMV"),
+        ] {
+            assert!(advice(error).concat().contains(successor), "{error}");
+        }
+    }
+
     /// `UPDATE_DOCS=1 cargo test --bin cudrv` rewrites the table.
     #[test]
     fn the_manual_has_the_table() {

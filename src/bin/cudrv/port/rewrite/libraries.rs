@@ -10,9 +10,15 @@ const SUCCESSORS: &[(&str, &str)] = &[
     ("cudartemu", "cudart"),
     ("cufftemu", "cufft"),
     ("cublasemu", "cublas"),
+    ("cublas_device", ""),
     ("tlshook", ""),
     ("nvToolsExt", ""),
     ("nppi", "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc"),
+    (
+        "nppi_static",
+        "nppial_static nppicc_static nppidei_static nppif_static nppig_static nppim_static nppist_static \
+         nppisu_static nppitc_static",
+    ),
     ("npp", "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps nppc"),
 ];
 

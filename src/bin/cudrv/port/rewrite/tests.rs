@@ -191,6 +191,9 @@ fn only_links_get_libraries() {
     assert_eq!(libraries("gcc a.o"), "-lcudrv-port-cutil -lcudrv-port-cudart -lcudrv-port-stdc++");
     assert_eq!(libraries("g++ -shared a.o -lcutil_i386 -lnvToolsExt"), "-lcutil -lcudrv-port-cutil");
     assert_eq!(libraries("nvcc -lineinfo a.cu -lcudartemu"), "-lcudart -lcudrv-port-cutil");
+    assert!(
+        libraries("nvcc a.o -lcublas_device -lnppi_static").starts_with("-lnppial_static -lnppicc_static")
+    );
     for no_link in [
         "gcc -c a.c",
         "gcc -static a.o",
