@@ -47,7 +47,8 @@ static inline cudaError_t cudrv_find_handle(cudrv_binding *binding, bool is_surf
 
     void *module, *handle;
     CUDRV_TRY(cudrv_module_of(&module, binding));
-    const cudaError_t status = module ? cudrv_look_up(&handle, module, binding->symbol.name, is_surface) : cudaErrorSymbolNotFound;
+    const cudaError_t status =
+        module ? cudrv_look_up(&handle, module, binding->symbol.name, is_surface) : cudaErrorSymbolNotFound;
     if (status == cudaErrorSymbolNotFound)
         return cudaSuccess;
     CUDRV_TRY(status);

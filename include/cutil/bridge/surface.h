@@ -9,8 +9,8 @@ static inline cudaError_t cudrv_apply_surfref(cudrv_binding *binding, const text
 {
     CUDRV_TRY(cudrv_find_handle(binding, true));
     if (binding->handle)
-        CUDRV_TRY_DRIVER(cuSurfRefSetArray, (void *, void *, unsigned), binding->handle, resource->res.array.array,
-                         0);
+        CUDRV_TRY_DRIVER(cuSurfRefSetArray, (void *, void *, unsigned), binding->handle,
+                         resource->res.array.array, 0);
     return cudaSuccess;
 }
 
