@@ -1,6 +1,7 @@
 //! Whether an image suits a GPU and a driver.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use super::cubin::Cubin;
 use super::gpus::{first_ptx, is_tegra};
@@ -38,10 +39,9 @@ impl Image<'_> {
         }
         let codes = self.codes();
         let suits_gpu = |code: &&Code| target.sm.is_none_or(|sm| code.may_run_on(sm));
-        let mut candidates: Vec<_> = codes.iter().filter(suits_gpu).collect();
         // The driver takes machine code before PTX, the newest first, and tries nothing else.
-        candidates.sort_by_key(|code| Reverse((code.is_opaque(), code.kind == Kind::Cubin, code.arch)));
-        let Some(chosen) = candidates.first() else {
+        let rank = |code: &&Code| Reverse((code.is_opaque(), code.kind == Kind::Cubin, code.arch));
+        let Some(chosen) = codes.iter().filter(suits_gpu).min_by_key(rank) else {
             return Err(self.wrong_gpu(&codes, target));
         };
         if let Some(ptx) = chosen.ptx_version.filter(|ptx| !ptx.exists() && self.kind() == Kind::Ptx) {
@@ -56,9 +56,9 @@ impl Image<'_> {
         };
         let toolkit = self.toolkit(target.sm);
         let verdict = chosen.check_driver(toolkit, driver, &self.label);
-        let suits_driver = |code: &&Code| code.check_driver(toolkit, driver, &self.label).is_ok();
+        let suits_driver = |code: &Code| code.check_driver(toolkit, driver, &self.label).is_ok();
         match target.sm {
-            None if candidates.iter().any(suits_driver) => Ok(()),
+            None if codes.iter().filter(suits_gpu).any(suits_driver) => Ok(()),
             // A GPU that is present has a driver that knows it.
             Some(sm) if chosen.kind == Kind::Ptx && target.device.is_none() => {
                 verdict.and_then(|()| check_jit(sm, driver))
@@ -188,8 +188,8 @@ impl Code {
 pub fn no_code_cause(label: &str, codes: &[Code], sm: u32, device: Option<&str>) -> String {
     let archs = |kind| {
         let of_kind = codes.iter().filter(|code| code.kind == kind);
-        let mut archs: Vec<_> = of_kind.filter_map(|code| code.arch).collect();
-        archs.sort();
+        // A heap sorts in far less code than a slice's sort does.
+        let mut archs = of_kind.filter_map(|code| code.arch).collect::<BinaryHeap<_>>().into_sorted_vec();
         archs.dedup();
         some_of(archs.iter().map(ToString::to_string))
     };

@@ -60,14 +60,18 @@ pub(super) fn params(mut records: &[u8]) -> Option<Vec<Param>> {
         };
         found.push((u16_at(record.data, 4), u16_at(record.data, 6), size));
     }
-    found.sort_unstable();
-
-    let mut params = Vec::with_capacity(found.len());
-    let mut end = 0;
+    let mut by_ordinal = vec![None; found.len()];
     for (ordinal, offset, size) in found {
+        *by_ordinal.get_mut(usize::from(ordinal))? = Some((offset, size));
+    }
+
+    let mut params = Vec::with_capacity(by_ordinal.len());
+    let mut end = 0;
+    for place in by_ordinal {
+        let (offset, size) = place?;
         // A texture or sampler parameter takes no room, and has no offset of its own.
         let offset = if size == 0 { end } else { offset.into() };
-        if usize::from(ordinal) != params.len() || offset < end {
+        if offset < end {
             return None;
         }
         end = offset + size as usize;

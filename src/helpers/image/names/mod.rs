@@ -60,7 +60,9 @@ fn run_demangler(mangled: &str, options: DemangleOptions) -> Option<String> {
     // An empty pack leaves its comma behind.
     let mut name = name.text;
     for (gap, closed) in [(", , ", ", "), (", >", ">"), (", )", ")"), ("<, ", "<"), ("(, ", "(")] {
-        name = name.replace(gap, closed);
+        if name.contains(gap) {
+            name = name.replace(gap, closed);
+        }
     }
     if expands_a_pattern(mangled) {
         name = format!("{}({UNKNOWN_PARAMS})", split_params(&name).0);
@@ -71,6 +73,9 @@ fn run_demangler(mangled: &str, options: DemangleOptions) -> Option<String> {
 /// Whether a pack is expanded in a pattern such as `T*...`, which the demangler applies
 /// to the last member only.
 fn expands_a_pattern(mangled: &str) -> bool {
+    if !mangled.contains("Dp") {
+        return false;
+    }
     // `Dq` is no type, so it parses only where `Dp` was part of an identifier.
     let marked = mangled.replace("Dp", "Dq").replace("DqT", "DpT");
     marked != mangled && parse(&marked).is_none()
