@@ -10,7 +10,7 @@ use crate::tools::*;
 
 #[test]
 fn explain_takes_a_number_or_a_name() {
-    for code in ["700", "0x2bc", "CUDA_ERROR_ILLEGAL_ADDRESS", "illegal_address"] {
+    for code in ["700", "(700)", "0x2bc", "0X2BC", "CUDA_ERROR_ILLEGAL_ADDRESS", "illegal_address"] {
         expect(cudrv("explain").arg(code), 0, &["CUDA_ERROR_ILLEGAL_ADDRESS (700)", "compute-sanitizer"]);
     }
     expect(&mut cudrv("explain CUDA_SUCCESS"), 0, &["(0)"]);
@@ -63,12 +63,28 @@ fn a_pasted_message_is_recognised() {
         ("Triton Error [CUDA]: invalid argument", "(1)"),
         ("cuda runtime error (77) : an illegal memory access", "(700)"),
         ("cuLaunchKernel returned 701", "(701)"),
+        ("numba.cuda.CudaAPIError: [222] Call to cuLinkAddData results in UNKNOWN_CUDA_ERROR", "(222)"),
+        ("cublasSgemm returned 13, after CUDA error 700", "(700)"),
+        ("NCCL WARN Cuda failure 'out of memory'", "(2)"),
     ] {
         expect(cudrv("explain").arg(message), 0, &[code]);
         expect(cudrv("explain -").stdin(File::open(write("message", message)).unwrap()), 0, &[code]);
     }
     expect(&mut cudrv("explain invalid device function"), 0, &["(98)"]);
     expect(&mut cudrv("explain line 700 is wrong"), 2, &["no number, name or message"]);
+}
+
+#[test]
+fn another_librarys_code_is_not_read_as_cudas() {
+    for (message, fact) in [
+        ("cublas error 13", "cuBLAS has its own codes"),
+        ("NCCL error 2: unhandled system error", "NCCL has its own codes"),
+        ("nvrtcCompileProgram returned 6", "NVRTC has its own codes"),
+        ("CUDA error: CUDNN_STATUS_NOT_INITIALIZED", "cuDNN has its own codes"),
+        ("Process finished with exit code 1", "no number, name or message"),
+    ] {
+        assert_eq!(expect(cudrv("explain").arg(message), 2, &[fact]), "");
+    }
 }
 
 #[test]

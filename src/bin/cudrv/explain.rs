@@ -32,6 +32,24 @@ const RENUMBERED: [(u32, u32); 20] = [
     (78, 218),
 ];
 
+/// Libraries that number their errors in their own way.
+const OTHER_LIBRARIES: [&str; 14] = [
+    "cuBLAS",
+    "cuDNN",
+    "cuFFT",
+    "cuFile",
+    "CUPTI",
+    "cuRAND",
+    "cuSOLVER",
+    "cuSPARSE",
+    "NCCL",
+    "nvJitLink",
+    "NVML",
+    "NVRTC",
+    "NVVM",
+    "OptiX",
+];
+
 #[derive(clap::Args)]
 pub struct Options {
     /// A number such as 700, a name such as CUDA_ERROR_ILLEGAL_ADDRESS or cudaErrorIllegalAddress,
@@ -102,7 +120,7 @@ fn runtime_reading(code: RuntimeCode) -> String {
 }
 
 fn recognise(text: &str) -> Result<Asked, String> {
-    if let Some(number) = number(text) {
+    if let Some(number) = number(text.trim_matches(['(', ')', '[', ']', '.', ':'])) {
         return Ok(Asked::Number(number));
     }
     let driver = known_codes().map(|(code, name)| (name.to_str().unwrap_or_default(), Asked::Driver(code.0)));
@@ -121,6 +139,11 @@ fn recognise(text: &str) -> Result<Asked, String> {
     let loose = || names.iter().find(|(name, _)| bare(name) == wanted).map(|(_, asked)| *asked);
     let found = words.iter().find_map(exact).or_else(|| by_phrase(text)).or_else(loose);
     found.or_else(|| labelled_number(&words)).ok_or_else(|| {
+        if let Some(library) = words.iter().find_map(|word| other_library(word)) {
+            return format!(
+                "{library} has its own codes; cudrv knows only those of the CUDA driver and runtime"
+            );
+        }
         let similar = names
             .iter()
             .map(|(name, _)| *name)
@@ -144,15 +167,25 @@ fn by_phrase(text: &str) -> Option<Asked> {
     Some(Asked::Message(code.number))
 }
 
-/// The number in `CUDA error 35` or `code=35`.
+/// The number in `CUDA error 35` or `code=35`, but not in `cuBLAS error 13` or `exit code 1`.
 fn labelled_number(words: &[&str]) -> Option<Asked> {
-    const LABELS: [&str; 7] = ["error", "code", "status", "returned", "result", "curesult", "cudaerror_t"];
-    let labelled = |pair: &[&str]| number(pair[1]).filter(|_| LABELS.contains(&&*pair[0].to_lowercase()));
-    words.windows(2).find_map(labelled).map(Asked::Number)
+    const LABELS: &str = "error code status returned result curesult cudaerror cudaerror_t cudaapierror";
+    let mut is_ours = true;
+    words.windows(2).find_map(|pair| {
+        let word = pair[0].to_lowercase();
+        is_ours = (is_ours || word.starts_with("cuda")) && other_library(&word).is_none() && word != "exit";
+        number(pair[1]).filter(|_| is_ours && LABELS.split(' ').any(|label| label == word)).map(Asked::Number)
+    })
+}
+
+/// The library that a word such as `cublasSgemm` or `CUDNN_STATUS_BAD_PARAM` belongs to.
+fn other_library(word: &str) -> Option<&'static str> {
+    let begins = |name: &&str| word.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
+    OTHER_LIBRARIES.into_iter().find(begins)
 }
 
 fn number(text: &str) -> Option<u32> {
-    match text.strip_prefix("0x") {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),
     }
