@@ -78,6 +78,7 @@ fn a_failure_gives_the_targets_the_gpu_and_the_gencode() {
     scan(&program(), "--arch sm_86", 0, &["machine code for sm_80, sm_90\n", "no code:      newer_only()"]);
     scan(&program(), "--arch sm_120 --cuda 12.9", 1, &["(222)", "CUDA 13.0", "code=sm_120"]);
     scan(&program(), "--arch sm_90 --cuda 12.9", 1, &["made by CUDA 13.0", "r580"]);
+    scan(&program(), "--arch sm_70", 1, &["code=sm_70 (CUDA 9.0 to 12.x)"]);
     scan(&program(), "", 0, &["2 kernels\n", "give --arch"]);
 }
 
@@ -202,6 +203,8 @@ fn a_directory_is_searched_through_and_each_file_counts_once() {
 fn what_cannot_be_read_is_never_said_to_lack_code() {
     scan(Path::new("/bin/sh"), "--arch sm_90", 0, &["no device code"]);
     scan(&scratch("absent"), "--arch sm_90", 2, &["does not exist"]);
+    let hidden_nul = write("nul.ptx", [b"// \0\n", &module("")[..]].concat());
+    scan(&hidden_nul, "--arch sm_90", 2, &["looks like PTX", "a NUL"]);
     scan(&write("a.whl", b"PK\x03\x04"), "--arch sm_90", 2, &["zip archive", "unpack"]);
     scan(&write("cut", &read(program())[..5000]), "--arch sm_90", 2, &["damaged host file"]);
 

@@ -217,7 +217,10 @@ impl<'a> Findings<'a> {
             }
             (None, None) => no_code_cause(&label, &self.codes, sm, target.device.as_deref()),
         };
-        let toolkit = Gpu::of(sm).map(|gpu| format!(" (CUDA {} or later)", gpu.first_toolkit()));
+        let toolkit = Gpu::of(sm).map(|gpu| match gpu.last_major() {
+            u32::MAX => format!(" (CUDA {} or later)", gpu.first_toolkit()),
+            last => format!(" (CUDA {} to {last}.x)", gpu.first_toolkit()),
+        });
         let fix = format!(
             "rebuild it with nvcc {gencode}{}, or install a build for sm_{sm}",
             toolkit.unwrap_or_default()

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use super::fatbin::{self, Entry};
 use super::file::{open_regular, refuse_by_head, refuse_oversize, room_for, unreadable};
-use super::{Code, Contents, CudaVersion, Image, TILE_IR_MAGIC, cubin, other_files, ptx};
+use super::{Code, Contents, CudaVersion, Image, Kind, TILE_IR_MAGIC, cubin, other_files, ptx};
 use crate::helpers::error::{Error, Result, printable_path};
 
 /// What kind of file holds the code.
@@ -89,7 +89,11 @@ impl Piece {
     /// The module that fills the file from `start` on.
     fn bare(source: &Source, start: u64) -> Result<Self> {
         refuse_oversize(source.size, || source.label())?;
-        let code = Image::parse_file(&source.read(start..source.size)?, &source.label())?.codes()[0];
+        let (bytes, label) = (source.read(start..source.size)?, source.label());
+        let code = Image::parse_file(&bytes, &label)?.codes()[0];
+        if code.kind == Kind::Unknown {
+            return Err(other_files::unrecognised(&bytes, source.size, &label));
+        }
         Ok(Self { code, header: Box::default(), place: start..source.size })
     }
 
