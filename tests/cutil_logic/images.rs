@@ -76,6 +76,7 @@ fn plain_images_read_as_binary_ones() {
 
 #[test]
 fn a_broken_image_is_named_with_its_line() {
+    assert_fails(parse(&[]), &["line 1", "empty"]);
     assert_fails(parse(&[b"\x89PNG\r\n"]), &["line 1", "\\x89PNG"]);
     assert_fails(parse(&[HEADERS[0], b"abc"]), &["line 3", "4 bytes", "3 follow"]);
     assert_fails(parse(&[HEADERS[3], b"abc"]), &["line 3", "4 bytes", "3 follow"]);

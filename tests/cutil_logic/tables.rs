@@ -24,6 +24,9 @@ fn a_spreadsheets_error_is_no_comment() {
         }
     }
     assert_fails(floats("1;#UNHEARD_OF;2"), &["#UNHEARD_OF"]);
+    for narrow in ["1;##;3", "1.5,#,2.5"] {
+        assert_fails(floats(narrow), &["line 1", "spreadsheet"]);
+    }
 }
 
 #[test]
@@ -39,6 +42,7 @@ fn a_comment_that_looks_like_one_stays_a_comment() {
         "#X\tY",
         "#N 100",
         "#5,6",
+        "#,5,6",
         "#IMPORTANT! keep this",
         "#WARNING!",
         "#NV driver",

@@ -76,6 +76,10 @@ fn a_broken_value_is_named_with_its_line() {
         assert_fails(ints(&format!("1\r{word}")), &["line 2", word, "whole number"]);
     }
     assert_fails(numbers::<u32>(&b"-1"[..]), &["-1", "from 0"]);
+    assert_fails(floats("\"4,000.5\",5.5"), &["`\"4,000.5\"` is not"]);
+    for word in ["\u{2212}3", "4\u{a0}000"] {
+        assert_fails(floats(word), &["line 1", "outside ASCII"]);
+    }
     assert_fails(floats("1, 2\n3,,4"), &["line 2", "missing"]);
     assert_fails(floats(",5"), &["line 1", "missing"]);
     assert_fails(floats("\x1b[2J"), &["\\u{1b}"]);

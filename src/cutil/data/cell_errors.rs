@@ -49,12 +49,16 @@ pub fn meaning(rest: &[u8], before: Before) -> Meaning {
         return Meaning::Cell;
     }
     let word = until(rest, is_separator);
-    let Some(shape) = shape(word) else {
-        return Meaning::Comment;
-    };
-    let tail = until(&rest[word.len()..], is_line_end);
-    let separator_after = matches!(tail, [b',' | b';' | b'\t', ..]);
+    let tail = || until(&rest[word.len()..], is_line_end);
     let separator_before = before == Before::Separator;
+    let Some(shape) = shape(word) else {
+        // A narrow column overflows as `#` or `##`, which elsewhere begin comments.
+        let is_field =
+            matches!(word, b"#" | b"##") && separator_before && matches!(tail(), [b',' | b';', ..]);
+        return if is_field && count_cells(tail()) > Some(0) { Meaning::Cell } else { Meaning::Comment };
+    };
+    let tail = tail();
+    let separator_after = matches!(tail, [b',' | b';' | b'\t', ..]);
     let Some(cells) = count_cells(tail) else {
         let is_field = separator_before && separator_after && shape != Shape::Capitals;
         return if is_field { Meaning::Cell } else { Meaning::Comment };

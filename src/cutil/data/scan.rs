@@ -220,8 +220,13 @@ impl<T: Number> Scanner<T> {
     #[cold]
     pub fn not_a_number(&self, rest: &[u8]) -> Error {
         let word = until(rest, |byte| is_space(byte) || byte == b';');
-        let word = if word.starts_with(b"\"") { word } else { until(word, is_separator) };
-        let cause = format!("{} is not {}", quoted(word), T::KIND);
+        let word = match word {
+            [b'"', inside @ ..] => &word[..word.len().min(until(inside, |byte| byte == b'"').len() + 2)],
+            _ => until(word, is_separator),
+        };
+        // A minus sign or a no-break space looks just like its plain twin.
+        let hint = if word.is_ascii() { "" } else { ": it has a character outside ASCII" };
+        let cause = format!("{} is not {}{hint}", quoted(word), T::KIND);
         at_line(self.line, &cause, "correct the value, or put # before text that is no data")
     }
 }

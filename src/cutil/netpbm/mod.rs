@@ -135,6 +135,7 @@ pub fn parse(content: Vec<u8>) -> Result<Image> {
         b"P3" => (RGB, false),
         b"P5" => (GREY, true),
         b"P6" => (RGB, true),
+        b"" => return Err(words.fault("it is empty".into(), "get the whole file")),
         other => {
             let cause = format!("it begins with {}, not with P5, P6, P2 or P3", quoted(other));
             return Err(words.fault(cause, "convert the image to PGM or PPM"));
