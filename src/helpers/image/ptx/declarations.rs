@@ -1,6 +1,6 @@
 //! A tolerant pass over a PTX module: what it does not know, it steps over.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::function::{self, Head};
 use super::lexer::{Lexer, integer, is_name};
@@ -17,10 +17,21 @@ const MOST_CONSTANT_BYTES: usize = 64 << 10;
 struct Symbol {
     is_function: bool,
     is_defined: bool,
+    /// Whether it is a function that was declared `.extern`.
+    is_extern: bool,
     /// Whether it must be defined: it is used, or was declared without `.extern`.
     is_wanted: bool,
     /// How many local names hide it here.
     hidden_by: usize,
+}
+
+/// What follows the `=` of a variable.
+#[derive(Clone, Copy, PartialEq)]
+enum Initialiser {
+    None,
+    Scalar,
+    /// That many items in braces.
+    List(usize),
 }
 
 struct Reader<'a> {
@@ -36,6 +47,8 @@ struct Reader<'a> {
     /// The local names that hide a symbol, each with the depth of its block.
     hiding: Vec<(&'a [u8], usize)>,
     constant_bytes: usize,
+    /// The numbers that `.file` has given out.
+    files: HashSet<usize>,
 }
 
 /// Reads the declarations, and gives the first that ptxas would refuse.
@@ -57,6 +70,7 @@ pub(super) fn read(
         undefined: 0,
         hiding: Vec::new(),
         constant_bytes: 0,
+        files: HashSet::new(),
     };
     while !reader.lexer.at_end() {
         reader.statement()?;
@@ -80,6 +94,10 @@ impl<'a> Reader<'a> {
         loop {
             let token = self.lexer.next()?;
             self.rules.allow(token, &self.lexer);
+            self.demand(
+                linkage != b".common" || token == b".global",
+                "only a .global variable can be .common",
+            );
             match token {
                 b".extern" | b".visible" | b".weak" | b".common" => {
                     self.demand(linkage.is_empty(), "a declaration has two linkages");
@@ -94,7 +112,11 @@ impl<'a> Reader<'a> {
                     let name = self.lexer.next()?;
                     self.define(name, true);
                 }
-                b".file" => {}
+                b".file" => {
+                    let number = integer(self.lexer.next()?);
+                    let is_new = number.is_none_or(|number| self.files.insert(number));
+                    self.demand(is_new, "two .file directives have one number");
+                }
                 b".version" => return Err(self.lexer.flaw("a second .version starts another module")),
                 b".address_size" => self.demand(false, ".address_size must follow .target"),
                 b".reg" | b".local" | b".param" | b".tex" if !self.rules.is_before(30) => {
@@ -143,11 +165,13 @@ impl<'a> Reader<'a> {
         if !head.has_body {
             let symbol = self.declare(head.name);
             (symbol.is_function, symbol.is_wanted) = (true, symbol.is_wanted || !is_extern);
+            symbol.is_extern |= is_extern;
             let is_defined = symbol.is_defined;
             self.demand(!is_defined, "a function is declared after its definition");
             return Ok(());
         }
-        self.demand(!is_extern, "an .extern function has a body");
+        let was_extern = self.symbols.get(head.name).is_some_and(|symbol| symbol.is_extern);
+        self.demand(!is_extern && !was_extern, "a function that is declared .extern has a body");
         self.define(head.name, true);
         head.params.iter().for_each(|param| self.hide(param.name, 1));
         // Before PTX 1.4, a kernel declared its parameters inside its body.
@@ -168,16 +192,17 @@ impl<'a> Reader<'a> {
             let is_followed_well =
                 matches!(self.lexer.peek(), Some(b'=' | b',' | b';')) || variable.size().is_none();
             self.demand(is_followed_well, "a declaration should end here");
-            let mut items = None;
+            let mut initialiser = Initialiser::None;
             let is_last = loop {
                 match self.lexer.next()? {
-                    b"{" => items = Some(self.braces(true)?),
+                    b"=" => initialiser = Initialiser::Scalar,
+                    b"{" => initialiser = Initialiser::List(self.braces(true)?),
                     b"," => break false,
                     b";" => break true,
                     token => self.mention(token),
                 }
             };
-            self.variable(&variable, space, is_extern, items);
+            self.variable(&variable, space, is_extern, initialiser);
             if is_last {
                 return Ok(());
             }
@@ -185,8 +210,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Adds a variable whose initialiser has that many items.
-    fn variable(&mut self, variable: &Variable<'a>, space: &[u8], is_extern: bool, items: Option<usize>) {
+    fn variable(&mut self, variable: &Variable<'a>, space: &[u8], is_extern: bool, initialiser: Initialiser) {
+        let items = if let Initialiser::List(items) = initialiser { Some(items) } else { None };
+        self.demand(!variable.is_managed() || space == b".global", "only a .global variable can be .managed");
+        if initialiser != Initialiser::None && matches!(variable.size(), Some(1..)) {
+            self.demand(
+                !is_extern && space != b".shared",
+                "an .extern or .shared variable has an initialiser",
+            );
+            self.demand(
+                items.is_some() == variable.is_aggregate(),
+                "an initialiser needs braces for an array or a vector, and none for a scalar",
+            );
+        }
         if is_extern {
             // Dynamic shared memory is never defined, and the driver supplies a texture.
             if space != b".shared" && variable.size() != Some(0) {
@@ -226,7 +262,11 @@ impl<'a> Reader<'a> {
     fn braces(&mut self, is_initialiser: bool) -> Result<usize, Flaw> {
         let (mut depth, mut items) = (1_usize, 1);
         while depth > 0 {
-            match self.lexer.next()? {
+            let token = self.lexer.next()?;
+            if is_initialiser && token == b"," && self.lexer.peek() == Some(b'}') {
+                self.demand(false, "an initialiser ends in a comma");
+            }
+            match token {
                 b"{" => depth += 1,
                 b"}" => depth -= 1,
                 b"," if depth == 1 => items += 1,

@@ -1,7 +1,7 @@
 //! The `.version`, `.target` and `.address_size` that open a module.
 
 use super::Flaw;
-use super::lexer::Lexer;
+use super::lexer::{Lexer, integer};
 use super::rules::Rules;
 use crate::helpers::image::gpus::first_ptx;
 
@@ -38,7 +38,7 @@ pub(super) fn read(lexer: &mut Lexer, rules: &mut Rules) -> Result<usize, Flaw> 
     rules.demand(!conflicts, lexer, "the options of .target conflict");
     if lexer.eat(b".address_size") {
         rules.allow(b".address_size", lexer);
-        rules.demand(lexer.next()? == b"64", lexer, ".address_size must be 64");
+        rules.demand(integer(lexer.next()?) == Some(64), lexer, ".address_size must be 64");
     }
     rules.is_doubtful |= is_debug && !lexer.rest_holds(b".debug_info");
     Ok(offset)

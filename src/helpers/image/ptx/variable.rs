@@ -15,6 +15,7 @@ pub(super) struct Type<'a> {
     lanes: usize,
     align: usize,
     is_pointer: bool,
+    is_managed: bool,
 }
 
 /// One name, with its array bounds.
@@ -67,7 +68,8 @@ impl<'a> Variable<'a> {
                 b".ptr" => (after_ptr, element.is_pointer) = (true, true),
                 b".v2" => element.lanes = 2,
                 b".v4" => element.lanes = 4,
-                b".attribute" | b"(" | b".managed" | b")" => {}
+                b".managed" => element.is_managed = true,
+                b".attribute" | b"(" | b")" => {}
                 b";" | b"{" | b"}" => return Err(lexer.flaw("a declaration has no name")),
                 b".pred" => rules.demand(false, lexer, "only a register can be a .pred"),
                 scalar if scalar_size(scalar).is_some() => {
@@ -154,6 +156,15 @@ impl<'a> Variable<'a> {
             || self.count.is_none_or(|count| items <= count.saturating_mul(self.element.lanes))
     }
 
+    pub fn is_managed(&self) -> bool {
+        self.element.is_managed
+    }
+
+    /// Whether it is an array or a vector.
+    pub fn is_aggregate(&self) -> bool {
+        self.is_array() || self.element.lanes > 1
+    }
+
     fn is_array(&self) -> bool {
         self.dimensions > 0
     }
@@ -176,7 +187,7 @@ impl<'a> Variable<'a> {
     /// type, so those say nothing.
     fn class(&self) -> Class {
         match self.element.scalar {
-            _ if self.is_array() || self.element.lanes > 1 => Class::Aggregate,
+            _ if self.is_aggregate() => Class::Aggregate,
             b".b64" | b".s64" | b".u64" if self.element.is_pointer => Class::Pointer,
             b".s64" | b".u64" => Class::IntegerOrPointer,
             b".s32" | b".u32" => Class::Integer,
