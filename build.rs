@@ -62,6 +62,8 @@ fn run() -> Result<(), String> {
 }
 
 fn pass_on(toolkit: &Toolkit) {
+    // With the snapshot too, or dependants would still be sent to a toolkit that has been removed.
+    cargo::watch(toolkit.include.join("cuda.h"));
     cargo::metadata("cuda_root", &toolkit.root.display());
     cargo::metadata("cuda_include", &toolkit.include.display());
     if let Some(lib) = &toolkit.lib {

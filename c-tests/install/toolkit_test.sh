@@ -79,8 +79,20 @@ outlives_an_installed_toolkit() {
     expect "$(run_with_some_libcuda ./a.out)" 11080
 }
 
+cmake_takes_the_newest_usual_toolkit() {
+    local toolkits="$work/programs/NVIDIA GPU Computing Toolkit/CUDA" usual
+    for usual in "$(command -v nvcc)" /usr/local/cuda* /opt/cuda; do
+        [[ ! -e $usual ]] || skip "this machine has $usual"
+    done
+    mkdir -p "$toolkits"
+    ln -s "$old" "$toolkits/v9.2"
+    ln -s "$other" "$toolkits/v12.4"
+    expect "$(prefix=$work/installed ProgramFiles=$work/programs version_in_cmake)" 12040
+}
+
 check "CMake takes the user's toolkit" cmake_takes_the_users_toolkit
 check "Meson's CMake method gets cuda.h" meson_gets_cuda_h
 check 'pkg-config takes another toolkit' pkg_config_takes_another_toolkit
 check 'the tree outlives a fetched toolkit' outlives_a_fetched_toolkit
 check 'the tree outlives an installed toolkit' outlives_an_installed_toolkit
+check 'CMake then takes the newest toolkit in the usual places' cmake_takes_the_newest_usual_toolkit

@@ -154,6 +154,14 @@ fn dependants_are_told_each_part_that_the_toolkit_has() {
 }
 
 #[test]
+fn a_snapshot_build_notices_when_its_toolkit_is_removed() {
+    let root = TempDir::new().unwrap();
+    let header = tiny_header(root.path().join("include"), 12000).join("cuda.h");
+    let built = Build::snapshot().env("CUDA_HOME", root.path()).run();
+    assert!(built.values("rerun-if-changed").contains(&header.to_str().unwrap()));
+}
+
+#[test]
 fn settings_that_cannot_work_are_errors() {
     assert!(Build::snapshot().env("CUDRV_LINK", "yes").error().contains("set it to 1"));
     assert!(Build::snapshot().env("CARGO_CFG_TARGET_POINTER_WIDTH", "32").error().contains("64-bit"));
