@@ -102,7 +102,8 @@ static double median(double *values, size_t count)
 }
 
 struct race {
-    const char *name void (*call)(const struct table *);
+    const char *name;
+    void (*call)(const struct table *);
     int threads, rounds;
     const char *target;
 };
