@@ -15,6 +15,15 @@ streams() {
 }
 check 'streams, descriptors and arguments are its own' streams
 
+# A program may close a descriptor to say that it is ready.
+closed_descriptor() {
+    mkfifo "$work/go"
+    # shellcheck disable=SC2094 # the two ends of a pipe
+    "${quietly[@]}" sh -c 'exec 3>&-; read -r line' 3>&1 >/dev/null <"$work/go" |
+        { timeout 10 cat && echo; } >"$work/go"
+}
+check 'a pipe ends when the program closes it' closed_descriptor
+
 order() {
     report=$("${cudrv[@]}" run -- sh -c 'echo before; "$@" 2>/dev/null; echo after' sh "${refused[@]}" 2>&1)
     [[ $report == before*'cudrv: cuLaunchKernel: CUDA_ERROR_INVALID_VALUE (1)'*'code 1'*after ]] ||

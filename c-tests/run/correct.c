@@ -107,6 +107,59 @@ static CUresult capture(void)
     return cuCtxSynchronize();
 }
 
+/* What explains a failure must make no call that a capture forbids. */
+static CUresult probes_in_capture(void)
+{
+    CUstreamCaptureMode relaxed = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUstream stream;
+    CUgraph graph;
+    CUfunction absent;
+    CUdeviceptr address;
+    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    printf("%d ", cuModuleGetFunction(&absent, module, "optional"));
+    printf("%d ", cuModuleGetGlobal(&address, NULL, module, "optional"));
+    MUST(cuThreadExchangeStreamCaptureMode(&relaxed));
+    printf("%d\n", cuMemAlloc(&address, (size_t)1 << 42));
+    MUST(cuThreadExchangeStreamCaptureMode(&relaxed));
+    MUST(launch_in(stream, blur, buffer));
+    return cuStreamEndCapture(stream, &graph);
+}
+
+static CUresult plug_in(void)
+{
+    alarm(20);
+    for (int i = 0; i < 2; i++) {
+        void *library = dlopen("run/plug_in.so", RTLD_NOW);
+        if (!library || dlclose(library))
+            return CUDA_ERROR_FILE_NOT_FOUND;
+    }
+    return CUDA_SUCCESS;
+}
+
+static void *probe_and_free(void *code)
+{
+    CUfunction absent;
+    MUST(cuCtxSetCurrent(context));
+    MUST(launch_in(NULL, blur, buffer));
+    MUST(cuMemFree(allocate(256)));
+    *(CUresult *)code = cuModuleGetFunction(&absent, module, "blur");
+    return NULL;
+}
+
+static CUresult small_stack(void)
+{
+    CUresult code = CUDA_SUCCESS;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 32 << 10);
+    if (!pthread_create(&thread, &attributes, probe_and_free, &code))
+        pthread_join(thread, NULL);
+    printf("%d\n", code);
+    return CUDA_SUCCESS;
+}
+
 static void *work(void *rounds)
 {
     MUST(cuCtxSetCurrent(context));
@@ -139,6 +192,35 @@ static CUresult threads_and_forks(void)
     for (int i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
     printf("refused %d\n", refused);
+    return CUDA_SUCCESS;
+}
+
+static void *load_until_cancelled(void *unused)
+{
+    MUST(cuCtxSetCurrent(context));
+    for (;; pthread_testcancel()) {
+        MUST(cuModuleUnload(module));
+        MUST(cuModuleLoadData(&module, PTX_HEAD));
+    }
+    return unused;
+}
+
+/* A child inherits the lock of dl_iterate_phdr as it was, and nothing ever releases it there. */
+static CUresult forks_during_loads(void)
+{
+    pthread_t thread;
+    int status = 0;
+    pthread_create(&thread, NULL, load_until_cancelled, NULL);
+    for (int i = 0; i < atoi(argument) && status == 0; i++) {
+        if (fork() == 0) {
+            alarm(10);
+            _exit(!dlopen("libm.so.6", RTLD_NOW) || cuMemFree(buffer) != CUDA_ERROR_NOT_INITIALIZED);
+        }
+        wait(&status);
+    }
+    pthread_cancel(thread);
+    pthread_join(thread, NULL);
+    printf("status %d\n", status);
     return CUDA_SUCCESS;
 }
 
@@ -198,6 +280,34 @@ static CUresult growth(void)
     return CUDA_SUCCESS;
 }
 
+static void build_and_launch_graphs(int count)
+{
+    CUstream stream;
+    CUgraph graph;
+    CUgraphExec executable;
+    MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    MUST(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    for (int i = 0; i < 100; i++)
+        MUST(launch_in(stream, blur, buffer));
+    MUST(cuStreamEndCapture(stream, &graph));
+    for (int i = 0; i < count; i++) {
+        MUST(cuGraphInstantiate(&executable, graph, 0));
+        MUST(cuGraphLaunch(executable, stream));
+        MUST(cuStreamSynchronize(stream));
+        MUST(cuGraphExecDestroy(executable));
+    }
+}
+
+/* The same over ARGUMENT graphs, each launched once. */
+static CUresult growth_by_graphs(void)
+{
+    build_and_launch_graphs(50);
+    const long before = resident_kib();
+    build_and_launch_graphs(atoi(argument));
+    printf("%ld\n", resident_kib() - before);
+    return CUDA_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -207,10 +317,15 @@ int main(int argc, char **argv)
         SCENE(pointers),
         SCENE(reloads),
         SCENE(capture),
+        SCENE(probes_in_capture),
+        SCENE(plug_in),
+        SCENE(small_stack),
         SCENE(threads_and_forks),
+        SCENE(forks_during_loads),
         SCENE(cancelled_thread),
         SCENE(own_fault_handler),
         SCENE(growth),
+        SCENE(growth_by_graphs),
     };
     if (argc > 1 && !strcmp(argv[1], "own_fault_handler"))
         signal(SIGSEGV, unguard);

@@ -5,9 +5,13 @@
 
 program=("${emulator[@]}" run/correct)
 
-for scene in probes symbols pointers reloads capture threads_and_forks cancelled_thread own_fault_handler; do
+for scene in probes symbols pointers reloads capture probes_in_capture plug_in small_stack threads_and_forks \
+    cancelled_thread own_fault_handler; do
     in_parallel "undisturbed: $scene" undisturbed $scene
 done
+# A process with a real context forks slowly.
+forks=$([[ $CUDRV_SETTING == mock && ${#emulator[@]} == 0 ]] && echo 300 || echo 20)
+in_parallel 'undisturbed: forks_during_loads' undisturbed forks_during_loads "$forks"
 
 # The mock has a function that no cuda.h has, and lacks most of those that the library exports.
 unknown_functions() {
@@ -25,10 +29,11 @@ in_parallel '--verbose shows all' says --verbose probes optional cuMemAlloc cuGe
     'cuCtxGetDevice: CUDA_ERROR_INVALID_CONTEXT (201)' 'happened 1000 times'
 
 flat_memory() {
-    watch '' "${program[@]}" growth 200000
+    watch '' "${program[@]}" "$@"
     expect_part "$output" 'code 0'
     ((${output%%$'\n'*} < 1024)) || expect "$output" 'under 1024 KiB'
 }
-in_parallel 'memory is flat' flat_memory
+in_parallel 'memory is flat' flat_memory growth 200000
+in_parallel 'memory is flat over many graphs' on_gpu flat_memory growth_by_graphs 400
 
 wait

@@ -70,6 +70,18 @@ static CUresult look_up_unlinked(void)
     return cuModuleGetFunction(&blur, module, "_Z10needs_linkPi");
 }
 
+static CUresult empty_image(void)
+{
+    return cuModuleLoadData(&module, "");
+}
+
+/* What NVRTC makes of a template that nobody has instantiated. */
+static CUresult look_up_in_nothing(void)
+{
+    MUST(cuModuleLoadData(&module, PTX_HEAD));
+    return cuModuleGetFunction(&blur, module, "scale<float>");
+}
+
 static CUresult junk_after_ptx(void)
 {
     return cuModuleLoadData(&module, PTX_HEAD ".visible .entry k()\n{\nret;\n}\n\x9c\x41\x01");
@@ -91,6 +103,16 @@ static CUresult link_twice(void)
     const CUresult code =
         cuLinkAddData(link, CU_JIT_INPUT_PTX, unit, sizeof unit, "second.ptx", 0, NULL, NULL);
     return code ? code : cuLinkComplete(link, &cubin, &size);
+}
+
+static CUresult link_file(void)
+{
+    CUlinkState link;
+    void *cubin;
+    size_t size;
+    MUST(cuLinkCreate(0, NULL, NULL, &link));
+    MUST(cuLinkAddFile(link, CU_JIT_INPUT_PTX, argument, 0, NULL, NULL));
+    return cuLinkComplete(link, &cubin, &size);
 }
 
 /* Copies and frees */
@@ -219,9 +241,22 @@ static CUresult launch_node(void)
 
 static CUresult launch_cluster(void)
 {
-    CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {2, 1, 1}};
-    const CUlaunchConfig config = {3, 1, 1, 32, 1, 1, 0, NULL, &cluster, 1};
+    CUlaunchAttribute cluster = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {1, 1, 1}};
+    CUlaunchConfig config = {1, 1, 1, 32, 1, 1, 0, NULL, &cluster, 1};
+    if (sscanf(argument, "%u,%u", &config.gridDimX, &cluster.value.clusterDim.x) != 2)
+        exit(97);
     return cuLaunchKernelEx(&config, blur, arguments, NULL);
+}
+
+/* The kernel `k` of a file, as a CUkernel, in a full block with some dynamic shared memory. */
+static CUresult launch_from_file(void)
+{
+    CUlibrary library;
+    CUkernel found;
+    buffer = allocate(4096);
+    MUST(cuLibraryLoadData(&library, read_all(argument), NULL, NULL, 0, NULL, NULL, 0));
+    MUST(cuLibraryGetKernel(&found, library, "k"));
+    return cuLaunchKernel((CUfunction)found, 1, 1, 1, 1024, 1, 1, 20000, NULL, arguments, NULL);
 }
 
 static CUresult launch_inexact(void)
@@ -233,6 +268,16 @@ static CUresult launch_in_other_context(void)
 {
     MUST(cuCtxCreate(&context, NULL, 0, 0));
     return launch_in(NULL, blur, buffer);
+}
+
+static CUresult launch_in_other_stream(void)
+{
+    CUcontext other;
+    CUstream stream;
+    MUST(cuCtxCreate(&other, NULL, 0, 0));
+    MUST(cuStreamCreate(&stream, 0));
+    MUST(cuCtxSetCurrent(context));
+    return launch_in(stream, blur, buffer);
 }
 
 static CUresult record_in_other_context(void)
@@ -341,6 +386,12 @@ static CUresult fault(void)
     return cuMemcpyDtoH(host, buffer, 4);
 }
 
+static CUresult misaligned(void)
+{
+    MUST(launch_in(NULL, blur, buffer + 1));
+    return cuMemcpyDtoH(host, buffer, 4);
+}
+
 static CUresult unused_bad_pointer(void)
 {
     MUST(launch_in(NULL, kernel("_Z6ignorePf"), bad_pointer()));
@@ -419,6 +470,16 @@ static CUresult versioned_name(void)
     return function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
+/* With an argument it goes on to a function that is there, as a library does that can do without. */
+static CUresult newer_function(void)
+{
+    void *function = NULL;
+    cuGetProcAddress("cuFuncGetParamCount", &function, 13020, 0, NULL);
+    if (argument)
+        MUST(cuGetProcAddress("cuInit", &function, 12000, 0, NULL));
+    return CUDA_ERROR_NOT_FOUND;
+}
+
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {
@@ -428,9 +489,12 @@ int main(int argc, char **argv)
         SCENE(look_up),
         SCENE(look_up_global),
         SCENE(look_up_unlinked),
+        SCENE(empty_image),
+        SCENE(look_up_in_nothing),
         SCENE(junk_after_ptx),
         SCENE(edge_after_ptx),
         SCENE(link_twice),
+        SCENE(link_file),
         SCENE(copy_to_pointer),
         SCENE(copy_too_much),
         SCENE(copy_swapped),
@@ -450,14 +514,17 @@ int main(int argc, char **argv)
         SCENE(launch_cooperative),
         SCENE(launch_node),
         SCENE(launch_cluster),
+        SCENE(launch_from_file),
         SCENE(launch_inexact),
         SCENE(launch_in_other_context),
+        SCENE(launch_in_other_stream),
         SCENE(record_in_other_context),
         SCENE(tensor_map),
         SCENE(launch_short_array),
         SCENE(launch_buffer),
         SCENE(launch_old_style),
         SCENE(fault),
+        SCENE(misaligned),
         SCENE(unused_bad_pointer),
         SCENE(fault_in_graph),
         SCENE(new_thread),
@@ -465,6 +532,7 @@ int main(int argc, char **argv)
         SCENE(after_shut_down),
         SCENE(bare_name),
         SCENE(versioned_name),
+        SCENE(newer_function),
     };
     (void)argc;
     atexit(free_if_asked);

@@ -21,6 +21,20 @@ ptx accent.ptx "// caf\xc3\xa9\n$entry"
 ptx misspelt.ptx '.visible .entry k()\n{\naddd;\n}'
 ptx libdevice.ptx '.extern .func __nv_sqrtf();\n.visible .entry k()\n{\ncall __nv_sqrtf;\nret;\n}'
 ptx wgmma.ptx '.visible .entry k()\n{\nwgmma.fence.sync.aligned;\nret;\n}' 8.0 sm_90
+ptx suffix.ptx "$entry" 8.7 sm_100a
+ptx clean.ptx "$entry"
+store='.visible .entry k(.param .u64 a)\n{\n.reg .b64 %a;\n.reg .b32 %r<120>;\nld.param.u64 %a, [a];\n'
+ptx registers.ptx "$store$(
+    for i in {0..119}; do echo "ld.volatile.global.u32 %r$i, [%a+$((4 * i))];"; done
+    for i in {0..119}; do echo "st.volatile.global.u32 [%a+$((4 * i))], %r$((119 - i));"; done
+)\nret;\n}"
+ptx tile.ptx "$store.shared .align 4 .b8 tile[40000];\nld.volatile.shared.u32 %r0, [tile];\nst.global.u32 [%a], %r0;\nret;\n}"
+printf '\xef\xbb\xbf' | cat - "$work/clean.ptx" >"$work/mark.ptx"
+iconv -t UTF-16 "$work/clean.ptx" >"$work/wide.ptx"
+printf 'architecture {sm_13}\nabiversion {1}\nmodname {cubin}\ncode {\n\tname = k\n}\n' >"$work/text.cubin"
+printf 'version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n' >"$work/pointer.cubin"
+printf '#include <cstdio>\n__global__ void k() {}\n' >"$work/source.cubin"
+printf '!<arch>\n' >"$work/archive.cubin"
 head -c 900 kernels/cubins/api.sm_90.cubin >"$work/half.cubin"
 head -c 900 kernels/api.fatbin >"$work/half.fatbin"
 : >"$work/empty.cubin"
@@ -28,11 +42,21 @@ head -c 900 kernels/api.fatbin >"$work/half.fatbin"
 row 'a missing file' "load_file $work/none.cubin" 'cuModuleLoad: CUDA_ERROR_FILE_NOT_FOUND (301)' "$work/none.cubin"
 gpu_row 'a directory' "load_file $work" 'is a directory'
 row 'a host object' 'load_file kernels/object.cubin' 'host object' -cubin
+row 'an executable' 'load_file run/mistakes' 'host executable' -cubin
+row 'source code' "load_file $work/source.cubin" source 'nvcc -cubin'
+row 'an archive' "load_file $work/archive.cubin" 'ar archive' -cubin
+row 'a Git LFS pointer' "load_file $work/pointer.cubin" LFS 'git lfs'
+row 'a cubin for sm_1x' "load_file $work/text.cubin" sm_1 rebuild
+gpu_row 'a byte-order mark' "load_data $work/mark.ptx" 'byte-order mark' ASCII
+row 'UTF-16' "load_file $work/wide.ptx" UTF-16 ASCII
+row 'UTF-16 in memory' "load_data $work/wide.ptx" UTF-16 ASCII
+row 'an empty image' empty_image 'is empty' 'compute_*'
 gpu_row 'half a cubin' "load_file $work/half.cubin" truncated 900
 row 'an empty file' "load_file $work/empty.cubin" '0 bytes'
 row 'code for other GPUs' 'load_data kernels/old_gpus.fatbin' 'sm_75, sm_80' 'is sm_' -arch
 row 'a library for other GPUs, freed since' 'look_up_in_library kernels/old_gpus.fatbin' 'sm_75, sm_80' 'is sm_'
 row 'a target above the GPU' "load_data $work/future.ptx" sm_120 'is sm_'
+row 'code for one other GPU alone' "load_data $work/suffix.ptx" sm_100a 'is sm_'
 row 'PTX above the driver' "load_data $work/new.ptx" '.version 9.5' 'the driver supports'
 row 'PTX outside ASCII' "load_data $work/accent.ptx" ASCII
 gpu_row '32-bit PTX' "load_data $work/narrow.ptx" 32-bit
@@ -41,6 +65,9 @@ row 'a misspelt instruction in a library' "look_up_in_library $work/misspelt.ptx
 gpu_row 'libdevice' "load_data $work/libdevice.ptx" __nv_sqrtf libdevice
 gpu_row 'wgmma' "load_data $work/wgmma.ptx" sm_90a
 row 'an unresolved extern' 'look_up_unlinked kernels/cubins/unresolved.sm_90.cubin' 'elsewhere' link
+row 'an unresolved extern in PTX' 'load_file kernels/unresolved.ptx' elsewhere link
+row 'an undefined symbol in a link' 'link_file kernels/unresolved.ptx' elsewhere unresolved.ptx '!reboot'
+row 'a template with no instance' look_up_in_nothing nvrtcAddNameExpression
 gpu_row 'junk after PTX' junk_after_ptx NUL
 row 'PTX at the end of memory' edge_after_ptx 'cuModuleLoadData: the program crashed' NUL
 row 'a symbol defined twice' link_twice helper first.ptx second.ptx '!reboot'
@@ -76,9 +103,13 @@ row 'a per-thread function pointer' launch_by_pointer 'cuLaunchKernel: ' "${shar
 row 'a CUkernel' launch_library_kernel "${shared[@]}"
 row 'a cooperative grid' launch_cooperative 100000 'at once'
 row 'a graph node' launch_node 'cuGraphAddKernelNode: ' 2048 1024
-row 'a grid that the cluster does not divide' launch_cluster cluster 3 2
+row 'a grid that the cluster does not divide' 'launch_cluster 3,2' "grid's x is 3" 'which is 2' 'up to 4'
+row 'a cluster too large' 'launch_cluster 16,16' '16 blocks' 'limit is 8'
+gpu_row 'too many registers' "launch_from_file $work/registers.ptx" '(701)' '1024 threads' 'registers a thread'
+gpu_row 'static shared memory counts' "launch_from_file $work/tile.ptx" '60000 bytes' '40000 static' 49152
 row '.reqntid' launch_inexact 128 32
 row 'a function of another context' launch_in_other_context 'blur(float*, int) belongs to context 0x'
+row 'a stream of another context' launch_in_other_stream 'belongs to context 0x' 'the stream 0x'
 row 'an event of another context' record_in_other_context 'the event 0x' 'belongs to context 0x'
 row 'a tensor map' tensor_map 'globalStrides[0] is 40' 16
 row 'repeats are counted' launch_repeatedly 2048 4096 'happened 999 times'
@@ -96,14 +127,16 @@ crash() {
 in_parallel 'a short array crashes with a report' crash 139
 HANDLE_FAULTS=1 in_parallel "and the program's own handler still runs" crash 41
 
-faulty=('(700)' 'an earlier kernel faulted' 'blur(float*, int), grid 2, block 32' 'argument 1 of blur' '!scale<float>')
+faulty=('(700)' 'an earlier kernel faulted' 'lost its context' 'blur(float*, int), grid 2, block 32' 'argument 1 of blur'
+    compute-sanitizer '!scale<float>')
 row 'a fault by a host pointer' 'fault host' "${faulty[@]}" 'host pointer'
 row 'a fault by a cut pointer' 'fault cut' "${faulty[@]}" '32 bits' 'the whole address is'
-row 'a fault by NULL' 'fault null' "${faulty[@]}" 'is NULL' compute-sanitizer --sync
+row 'a fault by NULL' 'fault null' "${faulty[@]}" 'is NULL' --sync
 row 'a fault by a freed pointer' 'fault freed' "${faulty[@]}" "freed: freed ($(at FREED))"
 row 'a fault by stream-ordered memory' 'fault in_order' "${faulty[@]}" "($(at IN_ORDER))"
 row 'a fault by virtual memory' 'fault unmapped' "${faulty[@]}" "($(at UNMAPPED))"
 gpu_row 'a fault in a graph' fault_in_graph 'in a graph' 'argument 1 of blur' "($(at UNDER_GRAPH))"
+gpu_row 'a misaligned address' misaligned 'cuMemcpyDtoH: ' '(716)' 'blur(float*, int)' compute-sanitizer
 in_parallel '--sync names the launch' says --sync 'fault null' 'cuLaunchKernel: ' 'this launch faulted' \
     'blur(float*, int), grid 2, block 32, arguments (0x0, 5)' "fault ($(at FAULT))" '!ignore' '!cuCtxSynchronize'
 
@@ -122,5 +155,7 @@ row 'a forked child' after_fork '(3)' forked
 row 'a call after shut-down' after_shut_down 'cuMemFree: CUDA_ERROR_DEINITIALIZED (4)'
 row 'a bare name' bare_name '(201)' 32-bit
 row 'a name with a suffix' versioned_name cuMemAlloc_v2 'ask for cuMemAlloc:'
+in_parallel 'a function that the driver lacks' on_mock says '' newer_function cuFuncGetParamCount 'needs CUDA 13.2'
+row 'but not one that the program does without' 'newer_function optional' '!cuFuncGetParamCount'
 
 wait

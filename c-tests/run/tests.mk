@@ -8,11 +8,17 @@ $(WATCHED)/mistakes $(WATCHED)/correct: $(WATCHED)/%: c-tests/run/%.c c-tests/ru
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 -g $(WARNINGS) $(CUDA_CFLAGS) -o $@ $< $(LINK_PATHS) -lcuda -Wl,-z,lazy $(SYSTEM_LIBS)
 
-$(WATCHED)/runtime: private watched_arch = $(NVCC_ARCH)
-$(WATCHED)/runtime-sm_75: private watched_arch = -arch=compute_75 -code=sm_75
-$(WATCHED)/runtime $(WATCHED)/runtime-sm_75: c-tests/run/runtime.cu $(TOOLKIT)
+$(WATCHED)/plug_in.so: c-tests/run/plug_in.c c-tests/run/plain.h $(TOOLKIT) | $(STUB)
 	$(BEGIN)
-	$(Q)$(NVCC) -g $(watched_arch) -o $@ $< $(addprefix -L,$(NVCC_LIB))
+	$(Q)$(CC) -std=c99 -shared -fPIC $(WARNINGS) $(CUDA_CFLAGS) -o $@ $< $(LINK_PATHS) -lcuda $(SYSTEM_LIBS)
+
+watched_on_gpu := $(addprefix $(WATCHED)/runtime,-per-thread -sm_75) $(WATCHED)/runtime
+$(WATCHED)/runtime-per-thread: private watched_flags = $(NVCC_ARCH) -default-stream per-thread
+$(WATCHED)/runtime: private watched_flags = $(NVCC_ARCH)
+$(WATCHED)/runtime-sm_75: private watched_flags = -arch=compute_75 -code=sm_75
+$(watched_on_gpu): c-tests/run/runtime.cu $(TOOLKIT)
+	$(BEGIN)
+	$(Q)$(NVCC) -g $(watched_flags) -o $@ $< $(addprefix -L,$(NVCC_LIB))
 
 $(WATCHED)/harness.sh: c-tests/harness.sh
 	$(BEGIN)
@@ -24,8 +30,7 @@ $(watched_sources): $(WATCHED)/%: c-tests/run/%
 	$(BEGIN)
 	$(Q)cp $< $@
 
-watched := $(COMMAND) $(RUN_LIBRARY) $(watched_sources) $(addprefix $(WATCHED)/,harness.sh mistakes correct)
-watched_on_gpu := $(WATCHED)/runtime $(WATCHED)/runtime-sm_75
+watched := $(COMMAND) $(RUN_LIBRARY) $(watched_sources) $(addprefix $(WATCHED)/,harness.sh mistakes correct plug_in.so)
 
 $(addprefix $(BIN)/run_,mistakes correct command runtime frameworks): $(BIN)/run_%: c-tests/run/%.sh | $(watched)
 	$(BEGIN)

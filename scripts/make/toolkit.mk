@@ -28,7 +28,7 @@ endif
 
 $(TOOLKIT):
 	@mkdir -p $(@D)
-	$(Q)$(toolkit_variables) CARGO_TARGET_DIR=$(TARGET) scripts/find-toolkit $(if $(program_goals),--need-nvcc) >$@
+	$(Q)MAKEFLAGS= $(toolkit_variables) CARGO_TARGET_DIR=$(TARGET) scripts/find-toolkit $(if $(program_goals),--need-nvcc) >$@
 	$(Q)echo 'CUDA_REQUEST := $(toolkit_request)' >>$@
 
 # -isystem /usr/include would break the C++ library's #include_next.

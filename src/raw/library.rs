@@ -30,15 +30,25 @@ pub(crate) fn is_loaded() -> bool {
     !HANDLE.load(Ordering::Acquire).is_null()
 }
 
-/// Makes `handle` the driver, for a library that is itself named libcuda.so.1.
+/// Gives the address of an exact symbol.
+#[cfg(feature = "run")]
+type Finder = fn(&str) -> Option<NonNull<c_void>>;
+
+#[cfg(feature = "run")]
+static FINDER: std::sync::OnceLock<Finder> = std::sync::OnceLock::new();
+
+/// Makes `handle` the driver, for a library that is itself named libcuda.so.1. `find` then stands in
+/// for `dlsym`, whose lock another thread may hold while it waits for this one.
 ///
 /// # Safety
 ///
-/// `handle` comes from the system's loader and is never closed. No entry point has been called yet.
-#[cfg(feature = "helpers")]
-#[allow(dead_code)]
-pub(crate) unsafe fn adopt(handle: NonNull<c_void>) {
+/// `handle` comes from the system's loader and is never closed, and `find` answers as `dlsym` would.
+/// No entry point has been called yet.
+#[cfg(feature = "run")]
+#[cfg_attr(not(all(unix, target_env = "gnu")), allow(dead_code, reason = "`cudrv run` needs glibc"))]
+pub(crate) unsafe fn adopt(handle: NonNull<c_void>, find: Finder) {
     HANDLE.store(handle.as_ptr(), Ordering::Release);
+    let _ = FINDER.set(find);
 }
 
 #[cfg(unix)]
@@ -55,6 +65,10 @@ impl Library {
     }
 
     pub(super) fn lookup(self, name: &str) -> Option<NonNull<c_void>> {
+        #[cfg(feature = "run")]
+        if let Some(find) = FINDER.get() {
+            return find(name);
+        }
         let name = CString::new(name).ok()?;
         // SAFETY: the handle is open and the name ends in NUL.
         let address = NonNull::new(unsafe { libc::dlsym(self.0.as_ptr(), name.as_ptr()) });

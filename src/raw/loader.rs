@@ -15,9 +15,11 @@ use super::{CUDA_ERROR_SHARED_OBJECT_INIT_FAILED, CUresult, library, symbol};
 use std::fmt;
 use std::path::PathBuf;
 
+#[cfg(all(feature = "run", target_os = "linux", target_env = "gnu"))]
+pub(crate) use library::adopt;
 #[cfg(feature = "helpers")]
 #[allow(unused_imports)]
-pub(crate) use library::{adopt, is_loaded};
+pub(crate) use library::is_loaded;
 
 /// Why the driver's library could not be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -21,6 +21,9 @@ pub(super) const SIZE_OFFSET: usize = 8;
 /// The shortest entry header that reaches the flags.
 const ENTRY_HEADER_SIZE: usize = 48;
 
+/// Each step from one entry to the next is a cache miss, so this many are kept as they are checked.
+const MOST_KEPT_ENTRIES: usize = 1 << 15;
+
 /// A size of PTX that takes about a millisecond to unpack and read.
 const QUICKLY_READ: u64 = 64 << 10;
 
@@ -35,10 +38,13 @@ pub(super) fn is_fatbin(bytes: &[u8]) -> bool {
 }
 
 pub(super) struct Fatbin<'a> {
-    /// The entries, or `None` in a container of a version that we do not know.
-    body: Option<&'a [u8]>,
+    /// The size of its entries; 0 in a container of a version that we do not know.
+    body_size: usize,
     /// The size of the container's header.
     start: usize,
+    /// The first entries, and the bytes of the rest.
+    kept: Vec<Entry<'a>>,
+    unkept: &'a [u8],
     after: &'a [u8],
 }
 
@@ -60,7 +66,7 @@ impl<'a> Fatbin<'a> {
         }
         let after = &bytes[claimed as usize..];
         if u16_at(bytes, 4) > VERSION {
-            return Ok(Self { body: None, start, after });
+            return Ok(Self { body_size: 0, start, kept: vec![Entry::new(&[], &[])], unkept: &[], after });
         }
         if start < HEADER_SIZE {
             let flaw = format!("its header claims to have {start} bytes, not {HEADER_SIZE}");
@@ -68,6 +74,8 @@ impl<'a> Fatbin<'a> {
         }
         let body = &bytes[start..claimed as usize];
         let mut rest = body;
+        let kept = std::iter::from_fn(|| Entry::take(&mut rest)).take(MOST_KEPT_ENTRIES).collect();
+        let unkept = rest;
         while Entry::take(&mut rest).is_some() {}
         if !rest.is_empty() {
             let flaw = format!(
@@ -79,7 +87,7 @@ impl<'a> Fatbin<'a> {
             );
             return Err(damaged(label, Kind::Fatbin, flaw));
         }
-        Ok(Self { body: Some(body), start, after })
+        Ok(Self { body_size: body.len(), start, kept, unkept, after })
     }
 
     pub fn is_followed_by_another(&self) -> bool {
@@ -88,10 +96,9 @@ impl<'a> Fatbin<'a> {
         next.is_some_and(|next| self.after[next..].starts_with(&MAGIC))
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
-        let mut rest = self.body.unwrap_or_default();
-        let unread = self.body.is_none().then(|| Entry::new(&[], &[]));
-        std::iter::from_fn(move || Entry::take(&mut rest)).chain(unread)
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a, '_> {
+        let (mut kept, mut rest) = (self.kept.iter(), self.unkept);
+        std::iter::from_fn(move || kept.next().copied().or_else(|| Entry::take(&mut rest)))
     }
 
     /// How many bytes a reader of the entries may be led to.
@@ -175,7 +182,7 @@ impl<'a> Fatbin<'a> {
     fn contents_of_all(&self, label: &str) -> Result<Contents> {
         let readable = || self.entries().filter(|entry| !entry.code.is_opaque());
         let total = readable().fold(0, |total, entry| entry.size().saturating_add(total));
-        Limit::WHOLE_FATBIN.check(self.body.unwrap_or_default().len(), total, label)?;
+        Limit::WHOLE_FATBIN.check(self.body_size, total, label)?;
         let of_kind = |kind| readable().filter(move |entry| entry.code.kind == kind);
         let [mut cubins, mut ptx] = [Contents::empty(), Contents::empty()];
         for (all, kind) in [(&mut cubins, Kind::Cubin), (&mut ptx, Kind::Ptx)] {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::helpers::driver::process::device;
+use crate::helpers::driver::process::{device, symbol::why_absent};
 use crate::helpers::error::{Api, Error, printable, printable_path};
 use crate::helpers::image::{self, Image, names};
 use crate::raw::*;
@@ -63,4 +63,17 @@ pub fn versioned_look_up(name: &CStr) -> Option<Error> {
         format!("{} has a suffix, so the call succeeded and gave a NULL function", printable(name)),
         format!("ask for {bare}: the version and the flags choose among its variants"),
     ))
+}
+
+/// Whether this function came with a later CUDA version than the driver's.
+pub fn is_newer_than_driver(name: &CStr) -> bool {
+    let mut driver = 0;
+    // SAFETY: the output is a live local.
+    let is_known = unsafe { cuDriverGetVersion(&mut driver) } == CUDA_SUCCESS;
+    is_known && name.to_str().ok().and_then(symbol::first_version) > Some(driver as u32)
+}
+
+/// The error for such a function.
+pub fn newer_function(name: &CStr) -> Error {
+    why_absent(&name.to_string_lossy())
 }

@@ -33,11 +33,13 @@ extern "C" fn start() {
             // SAFETY: the name ends in NUL, and the library is loaded already.
             let driver =
                 NonNull::new(unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) })?;
-            // SAFETY: the handle is the driver's, and is never closed.
-            unsafe { loader::adopt(driver) };
             entry::connect(exports::entries(), driver);
+            let find = |name: &str| exports::entries().find(|entry| entry.symbol == name)?.driver();
+            // SAFETY: the handle is the driver's and is never closed, and each entry has what dlsym gave.
+            unsafe { loader::adopt(driver, find) };
+            let channel = report::channel::open();
             process::state::start();
-            report::channel::open()
+            channel
         });
     });
 }

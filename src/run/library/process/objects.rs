@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
+use super::state::between_forks;
+
 /// An address, in terms of the file that it was loaded from.
 pub struct Place {
     /// The file, as the loader opened it.
@@ -60,7 +62,7 @@ pub fn place(address: usize) -> Option<Place> {
     }
     let mut search = (address, None::<Place>);
     // SAFETY: `visit` takes this pair.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    between_forks(|| _ = unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) });
     let mut place = search.1?;
     // The executable has no name here.
     let is_executable = place.path.as_os_str().is_empty();

@@ -1,10 +1,10 @@
 //! The calls that led here. Only addresses are taken: the command turns them into names.
 
-use std::cell::RefCell;
 use std::ffi::{c_int, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::{objects, python};
+use super::state::{PerProcess, between_forks};
+use super::{lock, objects, python, thread};
 use crate::run::protocol::Site;
 
 /// Enough for the runtime's frames and a few of the program's. Our own do not count.
@@ -33,10 +33,11 @@ pub struct Stack {
 /// A frame's return address, and its stack pointer.
 type Frame = (usize, usize);
 
-thread_local! {
-    /// Recent walks, the latest first. A walk takes microseconds, many times what a stream-ordered free does.
-    static WALKS: RefCell<Vec<(Vec<Frame>, Stack)>> = const { RefCell::new(Vec::new()) };
-}
+/// Recent walks, the latest first. A walk takes microseconds, many times what a stream-ordered free does.
+type Walks = Vec<(Vec<Frame>, Stack)>;
+
+/// Not thread-local: registering a destructor waits for the loader's lock, which a constructor may hold.
+static WALKS: PerProcess<[Mutex<Walks>; thread::SHARDS]> = PerProcess::new();
 
 impl Stack {
     /// For a report.
@@ -47,27 +48,25 @@ impl Stack {
     /// For a call that has succeeded, and is made often.
     #[inline(never)]
     pub fn brief() -> Self {
-        let remembered = WALKS.try_with(|walks| {
-            let mut walks = walks.borrow_mut();
-            let here = &raw const walks as usize;
-            // The first pair of a remembered walk is not a frame: it tells the depth of the stack.
-            let is_current =
-                |(frames, _): &(Vec<Frame>, _)| frames[0].1 == here && frames[1..].iter().all(is_on_stack);
-            if let Some((_, stack)) = walks.iter().find(|walk| is_current(walk)) {
-                return stack.clone();
-            }
-            let mut frames = walk(BRIEF);
-            let stack = Self::of(&frames);
-            // The frames of the walk itself are gone already.
-            frames.retain(|frame| frame.1 > here);
-            if !frames.is_empty() && frames.iter().all(is_on_stack) {
-                frames.insert(0, (0, here));
-                walks.truncate(REMEMBERED_WALKS - 1);
-                walks.insert(0, (frames, stack.clone()));
-            }
-            stack
-        });
-        remembered.unwrap_or_else(|_| Self::of(&walk(BRIEF)))
+        let walks = &WALKS.get()[thread::shard()];
+        let here = &raw const walks as usize;
+        // The first pair of a remembered walk is not a frame: it tells the thread and the depth of its stack.
+        let is_current =
+            |(frames, _): &(Vec<Frame>, _)| frames[0].1 == here && frames[1..].iter().all(is_on_stack);
+        if let Some((_, stack)) = lock(walks).iter().find(|walk| is_current(walk)) {
+            return stack.clone();
+        }
+        let mut frames = walk(BRIEF);
+        let stack = Self::of(&frames);
+        // The frames of the walk itself are gone already.
+        frames.retain(|frame| frame.1 > here);
+        if !frames.is_empty() && frames.iter().all(is_on_stack) {
+            frames.insert(0, (0, here));
+            let mut walks = lock(walks);
+            walks.truncate(REMEMBERED_WALKS - 1);
+            walks.insert(0, (frames, stack.clone()));
+        }
+        stack
     }
 
     fn of(frames: &[Frame]) -> Self {
@@ -119,6 +118,6 @@ fn walk(most: usize) -> Vec<Frame> {
     }
     let mut walk = (Vec::with_capacity(2 * most), most);
     // SAFETY: `visit` takes this pair.
-    unsafe { _Unwind_Backtrace(visit, (&raw mut walk).cast()) };
+    between_forks(|| _ = unsafe { _Unwind_Backtrace(visit, (&raw mut walk).cast()) });
     walk.0
 }

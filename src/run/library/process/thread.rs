@@ -3,11 +3,15 @@
 use std::cell::Cell;
 use std::ptr::null;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::helpers::watching::crash::Crash;
 use crate::raw::{CUDA_SUCCESS, CUresult};
 use crate::run::library::entry::Entry;
 use crate::run::library::report::{Finding, channel};
+
+/// Threads share no lock on their records until there are more than this many.
+pub const SHARDS: usize = 16;
 
 /// A call that the driver has not returned from.
 pub struct InProgress<'a> {
@@ -86,6 +90,18 @@ pub fn note_failure(entry: &'static Entry, counter: usize) {
 /// A number that no other live thread has.
 pub fn identity() -> usize {
     THREAD.with(|thread| &raw const *thread as usize)
+}
+
+/// This thread's number below [`SHARDS`].
+#[inline]
+pub fn shard() -> usize {
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static INDEX: Cell<Option<usize>> = const { Cell::new(None) });
+    INDEX.with(|index| {
+        let chosen = index.get().unwrap_or_else(|| THREADS.fetch_add(1, Relaxed));
+        index.set(Some(chosen));
+        chosen % SHARDS
+    })
 }
 
 /// Takes the call that this thread is in. It is async-signal-safe.

@@ -68,6 +68,14 @@ pub fn suspect(entry: &'static Entry, urgency: Urgency, details: u64, finding: &
     });
 }
 
+/// Holds the report of a question that found nothing, unless the program goes on to one that does.
+pub fn probe(entry: &'static Entry, details: u64, finding: &dyn Fn() -> Finding) {
+    let news = News { entry, event: Event::Suspect, code: CUDA_SUCCESS, urgency: Urgency::Held };
+    if let Some(counter) = sheltered(|| news.tell(Some(details), finding)).flatten() {
+        thread::note_failure(entry, counter);
+    }
+}
+
 /// The report of a crash. It takes none of our locks.
 pub fn crash(entry: &'static Entry, urgency: Urgency, finding: Finding) -> Report {
     News { entry, event: Event::Crash, code: CUDA_SUCCESS, urgency }.report(finding, Stack::deep())

@@ -1,6 +1,6 @@
 //! Captures, and the kernels that each executable graph holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -16,6 +16,8 @@ use crate::run::library::process::lock;
 use crate::run::library::process::state::PerProcess;
 
 const MOST_KERNELS: usize = 4096;
+/// A graph may be destroyed while it runs, so the kernels of the last few are kept for a fault.
+const MOST_RETIRED: usize = 4;
 
 /// At least the number of captures in progress. While it is 0, no stream need be asked.
 static CAPTURES: AtomicUsize = AtomicUsize::new(0);
@@ -52,17 +54,29 @@ pub unsafe fn instantiate(call: Call<impl Driver>, executable: *mut CUgraphExec,
 pub fn changed(executable: CUgraphExec) {
     if let Some(launches) = lock(EXECUTABLES.get()).get_mut(&executable.addr()) {
         if launches.first().is_some_and(|first| !first.is_changed) {
-            *launches = launches
-                .iter()
-                .map(|launch| Launch { given: 0, is_changed: true, ..launch.clone() })
-                .collect();
+            let unknown =
+                launches.iter().map(|launch| Launch { given: 0, is_changed: true, ..launch.clone() });
+            let unknown = unknown.collect();
+            retire(std::mem::replace(launches, unknown));
         }
     }
 }
 
 pub fn destroy(call: Call<impl Driver>, executable: CUgraphExec) -> CUresult {
-    lock(EXECUTABLES.get()).remove(&executable.addr());
+    if let Some(launches) = lock(EXECUTABLES.get()).remove(&executable.addr()) {
+        retire(launches);
+    }
     call.plain()
+}
+
+/// Keeps the history from holding on to the kernels of every graph that it has seen launched.
+fn retire(launches: Arc<[Launch]>) {
+    static RETIRED: PerProcess<Mutex<VecDeque<Arc<[Launch]>>>> = PerProcess::new();
+    let mut retired = lock(RETIRED.get());
+    retired.push_front(launches);
+    if let Some(oldest) = retired.remove(MOST_RETIRED).filter(|oldest| Arc::strong_count(oldest) > 1) {
+        history::forget_graph(&oldest);
+    }
 }
 
 /// # Safety

@@ -1,9 +1,7 @@
 //! The latest launches, and the waits that have seen them finish.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::helpers::driver::process::stream::current_context;
 use crate::helpers::watching::Time;
@@ -17,8 +15,6 @@ use crate::run::library::process::{lock, thread};
 /// The host gets about a thousand launches ahead of the GPU, so a fault can be that old.
 const MOST_LAUNCHES: usize = 2048;
 const MOST_WAITS: usize = 256;
-/// Threads share no lock until there are more than this many.
-const SHARDS: usize = 16;
 
 /// A context, and one of its streams or [`WHOLE_CONTEXT`].
 type Queue = (usize, usize);
@@ -41,18 +37,11 @@ struct Shard {
     waits: BTreeMap<Queue, Time>,
 }
 
-static HISTORY: PerProcess<[Mutex<Shard>; SHARDS]> = PerProcess::new();
+static HISTORY: PerProcess<[Mutex<Shard>; thread::SHARDS]> = PerProcess::new();
 
 #[inline]
 fn own_shard() -> MutexGuard<'static, Shard> {
-    static THREADS: AtomicUsize = AtomicUsize::new(0);
-    thread_local!(static INDEX: Cell<Option<usize>> = const { Cell::new(None) });
-    let index = INDEX.with(|index| {
-        let chosen = index.get().unwrap_or_else(|| THREADS.fetch_add(1, Relaxed));
-        index.set(Some(chosen));
-        chosen
-    });
-    lock(&HISTORY.get()[index % SHARDS])
+    lock(&HISTORY.get()[thread::shard()])
 }
 
 #[inline]
@@ -89,6 +78,17 @@ pub fn finished(stream: Option<CUstream>, context: CUcontext, began: Time) {
         shard.waits.pop_last();
     }
     shard.waits.insert(queue, began);
+}
+
+/// Drops what is known of a graph's kernels. Its launches stay on record.
+pub fn forget_graph(launches: &Arc<[Launch]>) {
+    for shard in HISTORY.get() {
+        for record in &mut lock(shard).records {
+            if matches!(&record.work, Work::Graph(own) if Arc::ptr_eq(own, launches)) {
+                record.work = Work::Graph(Arc::default());
+            }
+        }
+    }
 }
 
 pub fn wait_for_context(call: Call<impl Driver>, context: CUcontext) -> CUresult {

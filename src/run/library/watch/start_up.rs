@@ -4,8 +4,8 @@ use std::ffi::{c_char, c_void};
 
 use super::{c_string, kernels};
 use crate::helpers::watching::code;
-use crate::raw::CUresult;
-use crate::run::library::call::{Call, Driver, Then};
+use crate::raw::{CUDA_SUCCESS, CUresult};
+use crate::run::library::call::{Call, Driver};
 use crate::run::library::process::{self, crash, python};
 use crate::run::library::{entry, report};
 use crate::run::protocol::Urgency;
@@ -30,13 +30,18 @@ pub fn read_log(call: Call<impl Driver>) -> CUresult {
 /// # Safety
 /// The arguments are the call's.
 pub unsafe fn look_up(call: Call<impl Driver>, name: *const c_char, function: *mut *mut c_void) -> CUresult {
-    call.plain().then(|| {
-        // SAFETY: the driver has read the name and written the pointer.
-        let (Some(name), Some(function)) = (unsafe { (c_string(name), function.as_mut()) }) else { return };
-        if let Some(ours) = entry::replacement(*function) {
-            *function = ours;
-        } else if let Some(error) = function.is_null().then(|| code::versioned_look_up(name)).flatten() {
+    let code = call.plain();
+    process::contained(|| {
+        // SAFETY: the name is a string, and on success the driver has written the pointer.
+        let (name, found) = unsafe { (c_string(name)?, function.as_mut().filter(|_| code == CUDA_SUCCESS)) };
+        if let Some(found) = found.filter(|found| !found.is_null()) {
+            *found = entry::replacement(*found)?;
+        } else if let Some(error) = code::versioned_look_up(name) {
             report::suspect(call.entry, Urgency::Held, report::hash(name), &|| error.clone().into());
+        } else if code::is_newer_than_driver(name) {
+            report::probe(call.entry, report::hash(name), &|| code::newer_function(name).into());
         }
-    })
+        Some(())
+    });
+    code
 }

@@ -1,7 +1,7 @@
 //! Stands between the program and whoever started us, so that its signals and its end are its own.
 
 use std::ffi::c_int;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::mem::zeroed;
 use std::os::fd::AsRawFd;
@@ -86,6 +86,7 @@ impl Relay {
         };
         let mut program = command.spawn()?;
         release_standard_streams();
+        close_inherited_descriptors();
         loop {
             // SAFETY: a siginfo_t is plain data, which sigwaitinfo fills in.
             let (signal, origin, sender) = unsafe {
@@ -126,6 +127,7 @@ impl Drop for Relay {
 
 /// For each signal number on stdin, answers whether it is pending. The relay has blocked them for us.
 pub fn be_witness() {
+    close_inherited_descriptors();
     let mut signal = [0];
     while io::stdin().read_exact(&mut signal).is_ok() {
         // SAFETY: all zeros is a timespec, and the set outlives the call.
@@ -154,6 +156,19 @@ fn release_standard_streams() {
         for stream in [libc::STDIN_FILENO, libc::STDOUT_FILENO] {
             // SAFETY: both descriptors stay open, and we use neither stream from here on.
             unsafe { libc::dup2(null.as_raw_fd(), stream) };
+        }
+    }
+}
+
+/// The same for the descriptors above stderr. Those that we opened are all close-on-exec.
+fn close_inherited_descriptors() {
+    let names = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten().map(|entry| entry.file_name());
+    for descriptor in names.filter_map(|name| name.to_str()?.parse::<c_int>().ok()) {
+        // SAFETY: nothing in this process owns a descriptor that it inherited.
+        unsafe {
+            if descriptor > libc::STDERR_FILENO && libc::fcntl(descriptor, libc::F_GETFD) == 0 {
+                libc::close(descriptor);
+            }
         }
     }
 }
