@@ -54,8 +54,8 @@ tests_get_a_compiler() {
 
 # remembered VARIABLE=VALUE...: the root that make settles on.
 remembered() {
-    env -u MAKEFLAGS "$@" make --no-print-directory -f scripts/make/toolkit.mk -f - TARGET="$work/target" Q=@ root \
-        <<<$'root:\n\t@echo $(CUDA_ROOT)'
+    env -u MAKEFLAGS "$@" make --no-print-directory -f scripts/make/toolkit.mk -f - TARGET="$work/target" \
+        PLATFORM_DIR="$work/target/make" Q=@ root <<<$'root:\n\t@echo $(CUDA_ROOT)'
 }
 
 make_remembers() {
