@@ -56,7 +56,7 @@ __global__ void diverge(const float *, float *out)
 /* Four lanes contend for each cell, in a compare-and-swap loop. */
 __global__ void contend(const float *, float *out)
 {
-    int *cell = (int *)out + thread_index() / 4;
+    int *cell = static_cast<int *>(static_cast<void *>(out)) + thread_index() / 4;
     for (int seen = *cell, old; (old = atomicCAS(cell, seen, seen + 1)) != seen;)
         seen = old;
 }

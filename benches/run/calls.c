@@ -34,7 +34,7 @@ static __thread CUstream stream;
 static struct table table_of(const char *name)
 {
     void *library = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
-    struct table table;
+    struct table table = {0};
     if (!library)
         exit(puts("start it with cudrv run") >= 0);
     FUNCTIONS(LOOK_UP);

@@ -21,8 +21,9 @@ static int is_stopped(void)
 
 static void *open_for_ever(void *unused)
 {
+    /* Not on the stack: ASan would leave its guards there when the thread is cancelled. */
+    static cudrv_image *image;
     for (;;) {
-        cudrv_image *image;
         if (cudrv_image_open(&image, "kernels/api.ptx") == CUDA_SUCCESS)
             cudrv_image_free(image);
         cudrv_module_load(&module, "absent.ptx");

@@ -27,8 +27,8 @@ static void *read_module(void *text)
     CUDRV_CHECK(cudrv_image_new(&image, text, strlen(text)));
     CUDRV_CHECK(cudrv_image_get_kernel(image, 0, "k<thrust::zip<thrust::zip<int>>>", &kernel));
     EXPECT("a nested name is found, with its types", kernel->params[0]->kind == CUDRV_TYPE_POINTER);
-    EXPECT_ERROR("all of them are listed", cudrv_image_get_kernel(image, 0, "k", &kernel), CUDA_ERROR_NOT_FOUND,
-                 "40 kernels");
+    EXPECT_ERROR("all of them are listed", cudrv_image_get_kernel(image, 0, "k", &kernel),
+                 CUDA_ERROR_NOT_FOUND, "40 kernels");
     cudrv_image_free(image);
     return NULL;
 }

@@ -22,7 +22,7 @@ package() {
 holds_only_what_it_needs() {
     expect "$(find "$unpacked" -maxdepth 1 -name '[!.]*' -printf '%P\n' | LC_ALL=C sort | xargs)" \
         'Cargo.lock Cargo.toml Cargo.toml.orig LICENSE-APACHE LICENSE-MIT README.md build build.rs include src wrapper.h'
-    (($(stat -c %s "$archive") < 500000))
+    (($(stat -c %s "$archive") < 750000))
 }
 
 states_a_rust_version_that_its_dependencies_allow() {

@@ -95,6 +95,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Its C++ declaration, or its symbol where that is not mangled.
+    #[allow(clippy::misnamed_getters, reason = "the field `name` is the symbol")]
     pub fn name(self) -> &'a str {
         &self.0.demangled
     }
@@ -147,6 +148,7 @@ impl<'a> Global<'a> {
     }
 
     /// Its C++ name, or its symbol where that is not mangled.
+    #[allow(clippy::misnamed_getters, reason = "the field `name` is the symbol")]
     pub fn name(self) -> &'a str {
         &self.0.demangled
     }

@@ -76,7 +76,7 @@ unsafe fn launches(module: CUmodule, out: CUdeviceptr) -> cudrv::Result<()> {
         stored("a tuple", cudrv::launch(five, &one, (out, 10usize, 2.0f32, 3, 100.0)), out, 123);
         stored("references", cudrv::launch(five, &one, (&out, &10usize, &2.0f32, &4, &100.0)), out, 124);
         let bias = 200.0f64.to_ne_bytes();
-        let list = vec![
+        let list = [
             Arg::new(&out),
             Arg::new(&10usize),
             Arg::new(&2.0f32),

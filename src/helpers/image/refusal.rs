@@ -7,6 +7,18 @@ use crate::raw::{
     CUDA_ERROR_NO_BINARY_FOR_GPU, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, CUresult,
 };
 
+/// Whether this code speaks of the image, and not of the call or the process.
+pub fn is_about_the_image(code: CUresult) -> bool {
+    matches!(
+        code,
+        CUDA_ERROR_INVALID_IMAGE
+            | CUDA_ERROR_NO_BINARY_FOR_GPU
+            | CUDA_ERROR_INVALID_PTX
+            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+            | CUDA_ERROR_INVALID_SOURCE
+    )
+}
+
 impl Image<'_> {
     /// Explains the `code` with which a driver refused to load this image on `target`. `general`
     /// is what that code means by itself. The result has that code, and quotes the JIT log.
@@ -25,14 +37,6 @@ impl Image<'_> {
     }
 
     fn own_finding(&self, code: CUresult, target: &Target, has_log: bool) -> Option<Error> {
-        let is_about_the_image = matches!(
-            code,
-            CUDA_ERROR_INVALID_IMAGE
-                | CUDA_ERROR_NO_BINARY_FOR_GPU
-                | CUDA_ERROR_INVALID_PTX
-                | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-                | CUDA_ERROR_INVALID_SOURCE
-        );
         let linked = || match self.symbols(target.sm) {
             Ok(Contents { objection: Some(objection), .. }) if !has_log => Err(objection),
             Ok(contents) => contents.check_linked(code, &self.label),
@@ -40,7 +44,7 @@ impl Image<'_> {
             Err(_) if self.kind() == Kind::Ptx => Ok(()),
             Err(damage) => Err(damage),
         };
-        is_about_the_image.then(|| self.check(target).and_then(|()| linked()).err())?
+        is_about_the_image(code).then(|| self.check(target).and_then(|()| linked()).err())?
     }
 
     /// The whole log, with the PTX line under each of the first remarks that name one.

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use cudarc::driver::{CudaContext, CudaFunction, CudaSlice, CudaStream, DevicePtr, LaunchConfig, PushKernelArg};
+use cudarc::driver::{
+    CudaContext, CudaFunction, CudaSlice, CudaStream, DevicePtr, LaunchConfig, PushKernelArg,
+};
 use cudarc::nvrtc::Ptx;
 use cudrv_sys::{CUfunction, cudrv};
 
@@ -41,7 +43,8 @@ pub extern "C" fn rust_launches(count: i32) {
         cudrv::function(cudrv::load("kernels/bench.fatbin").unwrap(), "four").unwrap() as usize
     });
     let Peer { stream, buffers, .. } = &*PEER;
-    let (function, [a, b, c]) = (*FUNCTION as CUfunction, buffers.each_ref().map(|it| it.device_ptr(stream).0));
+    let (function, [a, b, c]) =
+        (*FUNCTION as CUfunction, buffers.each_ref().map(|it| it.device_ptr(stream).0));
     let config = cudrv::Config::new(1, 1).stream(stream.cu_stream().cast());
     for i in 0..count {
         // SAFETY: the kernel touches none of its arguments.

@@ -8,6 +8,7 @@ use crate::helpers::driver::process::{device, stream};
 use crate::helpers::driver::registry::{self, Extent};
 use crate::helpers::driver::{diagnosis, loading};
 use crate::helpers::error::Error;
+use crate::helpers::image::is_about_the_image;
 use crate::raw::*;
 
 /// Explains the `code` that `call` gave for this launch.
@@ -41,7 +42,7 @@ unsafe fn why_refused(
     // SAFETY: the caller's contract.
     unsafe {
         let (identity, queries) = signature::identify(function).ok()?;
-        if loading::refusal::is_about_the_image(code) {
+        if is_about_the_image(code) {
             return loading::refusal::of_library(code, identity.owner?);
         }
         let kernel = signature::confirmed(function).ok()?;

@@ -181,7 +181,8 @@ pub unsafe fn read(function: CUfunction, count: Count) -> Result<Arc<Kernel>> {
         borrow_types(&mut params, lender);
     }
     names::annotate(&symbol, &mut params);
-    if !can_query && !is_marked && !(by_name.is_some() && params.iter().all(is_scalar)) {
+    let name_gives_sizes = by_name.is_some() && params.iter().all(is_scalar);
+    if !can_query && !is_marked && !name_gives_sizes {
         (params, extent) = (Vec::new(), Extent::Unknown);
     }
 

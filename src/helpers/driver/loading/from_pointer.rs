@@ -9,7 +9,7 @@ use super::{IN_MEMORY, module, refusal};
 use crate::helpers::driver::diagnosis::check_with;
 use crate::helpers::driver::memory::host;
 use crate::helpers::error::{Api, Error, Result};
-use crate::helpers::image::{Image, Kind, MAX_FILE_SIZE};
+use crate::helpers::image::{Image, Kind, MAX_FILE_SIZE, is_about_the_image};
 use crate::raw::*;
 
 const MOST_OPTIONS: c_uint = 1024;
@@ -54,7 +54,7 @@ pub unsafe fn load(
 pub fn why_refused(code: CUresult, bytes: &[u8], label: &str) -> Option<Error> {
     junk_after_text(code, bytes).or_else(|| match Image::parse_file(bytes, label) {
         Ok(image) => Some(refusal::without_log(code, &image)),
-        Err(flaw) => refusal::is_about_the_image(code).then_some(flaw),
+        Err(flaw) => is_about_the_image(code).then_some(flaw),
     })
 }
 

@@ -7,20 +7,8 @@ use crate::helpers::driver::diagnosis::general;
 use crate::helpers::driver::process::{device, stream};
 use crate::helpers::driver::registry::{self, Owner};
 use crate::helpers::error::Error;
-use crate::helpers::image::Image;
+use crate::helpers::image::{Image, is_about_the_image};
 use crate::raw::*;
-
-/// Whether this code speaks of the image, and not of the call or the process.
-pub fn is_about_the_image(code: CUresult) -> bool {
-    matches!(
-        code,
-        CUDA_ERROR_INVALID_IMAGE
-            | CUDA_ERROR_NO_BINARY_FOR_GPU
-            | CUDA_ERROR_INVALID_PTX
-            | CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-            | CUDA_ERROR_INVALID_SOURCE
-    )
-}
 
 /// Explains a refusal whose JIT log is at hand.
 pub fn with_log(code: CUresult, image: &Image, log: &str) -> Error {

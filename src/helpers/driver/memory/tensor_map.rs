@@ -85,7 +85,7 @@ impl TensorMap {
     fn check_output(&self) -> Checked {
         let fix = "declare the CUtensorMap as a variable, or allocate it with aligned_alloc";
         require(
-            self.map != 0 && self.map % 64 == 0,
+            self.map != 0 && self.map.is_multiple_of(64),
             "tensorMap",
             format!("{:#x}", self.map),
             "aligned to 64 bytes",

@@ -84,11 +84,8 @@ impl LogPosition {
         let mut position = 0;
         let current = loader::is_loaded().then(logs_current).and_then(Result::ok);
         // SAFETY: the output is a live local.
-        Self(
-            current.and_then(|current| {
-                (unsafe { current(&mut position, 0) } == CUDA_SUCCESS).then_some(position)
-            }),
-        )
+        let code = current.map(|current| unsafe { current(&mut position, 0) });
+        Self((code == Some(CUDA_SUCCESS)).then_some(position))
     }
 
     /// Whether this thread's last failed driver call came after this place and gave `code`; none

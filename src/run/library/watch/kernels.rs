@@ -9,11 +9,11 @@ use std::sync::{Mutex, MutexGuard};
 use super::Owner;
 use super::images::Whereabouts;
 use crate::helpers::driver::diagnosis;
-use crate::helpers::driver::loading::{from_pointer, refusal};
+use crate::helpers::driver::loading::from_pointer;
 use crate::helpers::driver::process::device;
 use crate::helpers::driver::registry::{self, LegacyState, Queries, Source};
 use crate::helpers::error::Error;
-use crate::helpers::image::{Image, names};
+use crate::helpers::image::{Image, is_about_the_image, names};
 use crate::helpers::watching::launch::{Kernel, Layout, UNKNOWN_KERNEL};
 use crate::helpers::watching::{Time, code};
 use crate::raw::*;
@@ -257,7 +257,7 @@ pub fn with_kernel(
 /// Explains a code that speaks of the image, from a call that came after the load. The driver reads
 /// a library only when `kernel` or something else in it is first needed.
 pub fn refused_late(code: CUresult, call: &str, owner: Owner, kernel: Option<&CStr>) -> Option<Error> {
-    let image = refusal::is_about_the_image(code).then(|| known().root(owner).1.image.clone())?;
+    let image = is_about_the_image(code).then(|| known().root(owner).1.image.clone())?;
     let mut inspect = || image.read(|bytes, label| from_pointer::why_refused(code, bytes, label));
     Some(code::for_runtime(diagnosis::explain(code, call, &mut inspect), kernel))
 }
