@@ -144,14 +144,14 @@ static void little_memory(void)
 
 static void *use_a_plug_in(void *outcome)
 {
-    void *plug_in = dlopen("kernels/plug-in.so", RTLD_NOW);
+    void *plug_in = dlopen("./plug-in.so", RTLD_NOW);
     int (*run)(void);
     if (!plug_in)
         return NULL;
     *(void **)&run = dlsym(plug_in, "run");
     *(int *)outcome = run();
     dlclose(plug_in);
-    return dlopen("kernels/plug-in.so", RTLD_NOW | RTLD_NOLOAD) ? NULL : outcome;
+    return dlopen("./plug-in.so", RTLD_NOW | RTLD_NOLOAD) ? NULL : outcome;
 }
 
 static void unloaded_plug_in(void)

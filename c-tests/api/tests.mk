@@ -9,8 +9,9 @@ driver_tests += api_routed_per_thread
 # Not named api_*: it needs fork, signals and /proc.
 $(call host_program,hosting,c-tests/api/hosting.c,$(WITH_CUDRV) $(WITH_DRIVER))
 driver_tests += hosting
-DATA += $(KERNELS)/plug-in.so
-$(KERNELS)/plug-in.so: c-tests/api/plug_in.c $(LIB)/libcudrv.a $(HEADERS) $(TOOLKIT)
+BUNDLED += $(OUT)/plug-in.so
+$(BIN)/hosting $(OUT)/sanitized/hosting: | $(OUT)/plug-in.so
+$(OUT)/plug-in.so: c-tests/api/plug_in.c $(LIB)/libcudrv.a $(HEADERS) $(TOOLKIT)
 	$(BEGIN)
 	$(Q)$(CC) -std=c99 $(WARNINGS) -shared -fPIC -s -Wl,--gc-sections -Iinclude $(CUDA_CFLAGS) -o $@ $< $(LIB)/libcudrv.a $(SYSTEM_LIBS)
 MOCK_TESTS += $(driver_tests)

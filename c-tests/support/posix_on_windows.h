@@ -97,6 +97,8 @@ static inline int unsetenv(const char *name)
     return _putenv_s(name, "");
 }
 
+#define mkdir(name, mode) _mkdir(name)
+
 static inline char *mkdtemp(char *pattern)
 {
     return _mktemp(pattern) && _mkdir(pattern) == 0 ? pattern : NULL;

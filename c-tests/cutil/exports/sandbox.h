@@ -15,7 +15,6 @@
 #ifdef _WIN32
 #define TEMPORARY ""
 #define NOWHERE "NUL"
-#define mkdir(name, mode) mkdir(name)
 #else
 #define TEMPORARY "/tmp/"
 #define NOWHERE "/dev/null"

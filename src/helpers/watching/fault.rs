@@ -35,7 +35,7 @@ impl Work {
     #[inline(always)]
     pub fn reused_for_kernel(&mut self) -> &mut Launch {
         if let Self::Graph(_) = self {
-            *self = Self::Kernel(Launch::BLANK);
+            *self = Self::Kernel(Launch::blank());
         }
         let Self::Kernel(launch) = self else { unreachable!() };
         launch

@@ -80,15 +80,17 @@ pub struct Launch {
 
 impl Launch {
     /// A launch of which nothing is known.
-    pub const BLANK: Self = Self {
-        kernel: &UNKNOWN_KERNEL,
-        grid: [0; 3],
-        block: [0; 3],
-        shared_bytes: 0,
-        given: 0,
-        is_changed: false,
-        bytes: [0; KEPT_BYTES],
-    };
+    pub fn blank() -> Self {
+        Self {
+            kernel: &UNKNOWN_KERNEL,
+            grid: [0; 3],
+            block: [0; 3],
+            shared_bytes: 0,
+            given: 0,
+            is_changed: false,
+            bytes: [0; KEPT_BYTES],
+        }
+    }
 
     /// Makes it a launch of `kernel`, with no arguments so far.
     #[inline(always)]
@@ -177,7 +179,7 @@ pub(super) mod tests {
     pub fn launch(symbol: &str, arguments: &[(u32, u64)]) -> Launch {
         let layout = arguments.iter().zip(0..).map(|(&(size, _), index)| (8 * index, size)).collect();
         let kernel = Box::leak(Box::new(Kernel::new(symbol.into(), Some(layout))));
-        let mut launch = Launch { kernel, grid: [2, 3, 1], block: [32, 1, 1], ..Launch::BLANK };
+        let mut launch = Launch { kernel, grid: [2, 3, 1], block: [32, 1, 1], ..Launch::blank() };
         for (place, (_, value)) in launch.bytes.chunks_mut(8).zip(arguments) {
             place.copy_from_slice(&value.to_le_bytes());
         }

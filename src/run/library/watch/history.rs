@@ -58,7 +58,7 @@ pub fn note(stream: CUstream, fill: impl FnOnce(&mut Work)) {
     let (queue, time) = (queue(stream), now());
     let shard = &mut *own_shard();
     if shard.oldest == shard.records.len() {
-        shard.records.push(Record { time, queue, work: Work::Kernel(Launch::BLANK) });
+        shard.records.push(Record { time, queue, work: Work::Kernel(Launch::blank()) });
     }
     let record = &mut shard.records[shard.oldest];
     shard.oldest = (shard.oldest + 1) % MOST_LAUNCHES;

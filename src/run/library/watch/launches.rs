@@ -55,7 +55,7 @@ impl Request {
     /// # Safety
     /// As for [`Self::copy_into`].
     pub unsafe fn record(self, kernel: &'static Kernel, config: &Config) -> Launch {
-        let mut launch = Launch::BLANK;
+        let mut launch = Launch::blank();
         // SAFETY: the caller's contract.
         unsafe { self.copy_into(&mut launch, kernel, config) };
         launch
