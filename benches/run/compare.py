@@ -35,7 +35,7 @@ def start_up() -> None:
 
 
 def memory() -> None:
-    growth = subprocess.check_output([*WATCHED, "run/correct", "growth", "1000000"], text=True).split()[0]
+    growth = subprocess.check_output([*WATCHED, "watched/correct", "growth", "1000000"], text=True).split()[0]
     print(f"memory: {growth} KiB more after a million launches, allocations and frees  target flat")
 
 

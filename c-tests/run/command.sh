@@ -2,9 +2,9 @@
 # The command itself: the program's streams, signals and status, the options, and a bad installation.
 # shellcheck disable=SC2016 # the watched shells expand these
 # shellcheck source=c-tests/run/helpers.sh
-. run/helpers.sh
+. watched/helpers.sh
 
-program=("${emulator[@]}" run/mistakes)
+program=("${emulator[@]}" watched/mistakes)
 refused=("${program[@]}" launch_shape '1,2048,0')
 quietly=("${cudrv[@]}" run --log /dev/null --)
 
@@ -99,9 +99,9 @@ check 'repeats are counted across processes' across_processes
 stripped() {
     need objcopy
     ((${#emulator[@]} == 0)) || skip "objcopy is for this machine's programs"
-    objcopy --only-keep-debug run/mistakes "$work/lean.debug"
-    objcopy --strip-all run/mistakes "$work/bare"
-    objcopy --strip-all --add-gnu-debuglink="$work/lean.debug" run/mistakes "$work/lean"
+    objcopy --only-keep-debug watched/mistakes "$work/lean.debug"
+    objcopy --strip-all watched/mistakes "$work/bare"
+    objcopy --strip-all --add-gnu-debuglink="$work/lean.debug" watched/mistakes "$work/lean"
     watch '' "$work/bare" launch_ex && expect_report 'at:    bare+0x'
     watch '' "$work/lean" launch_ex && expect_report 'at:    launch_ex (mistakes.c:'
 }

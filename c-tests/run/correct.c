@@ -130,7 +130,7 @@ static CUresult plug_in(void)
 {
     alarm(20);
     for (int i = 0; i < 2; i++) {
-        void *library = dlopen("run/plug_in.so", RTLD_NOW);
+        void *library = dlopen("watched/plug_in.so", RTLD_NOW);
         if (!library || dlclose(library))
             return CUDA_ERROR_FILE_NOT_FOUND;
     }

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # `cudrv run` leaves a correct program as it is, and holds back what is routine.
 # shellcheck source=c-tests/run/helpers.sh
-. run/helpers.sh
+. watched/helpers.sh
 
-program=("${emulator[@]}" run/correct)
+program=("${emulator[@]}" watched/correct)
 
 for scene in probes symbols pointers reloads capture probes_in_capture plug_in small_stack threads_and_forks \
     cancelled_thread own_fault_handler; do

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # PyTorch, Triton and CuPy, where they are installed.
 # shellcheck source=c-tests/run/helpers.sh
-. run/helpers.sh
+. watched/helpers.sh
 
-program=(python3 run/frameworks.py)
+program=(python3 watched/frameworks.py)
 at() { place frameworks.py "$1"; }
 
 # with PACKAGE COMMAND...

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Sourced by the tests of `cudrv run`. They run in the build tree or the GPU bundle, where make has put
-# this directory's files and programs under run/.
+# this directory's files and programs under watched/.
 
 # shellcheck source=c-tests/harness.sh
-. run/harness.sh
+. watched/harness.sh
 
 # Under an emulator, each program is started through it.
 read -ra emulator <<<"${CUDRV_EMULATOR:-}"
@@ -28,7 +28,7 @@ on_mock() {
 
 # place FILE MARK: FILE:LINE of the line that has the comment MARK.
 place() {
-    echo "$1:$(grep -nE "(/\*|//|#) $2\b" "run/$1" | cut -d: -f1)"
+    echo "$1:$(grep -nE "(/\*|//|#) $2\b" "watched/$1" | cut -d: -f1)"
 }
 
 # watch 'OPTION...' PROGRAM...: sets $output, $status and $report.

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # What `cudrv run` says of each mistake in a program of the driver API.
 # shellcheck source=c-tests/run/helpers.sh
-. run/helpers.sh
+. watched/helpers.sh
 
-program=("${emulator[@]}" run/mistakes)
+program=("${emulator[@]}" watched/mistakes)
 at() { place mistakes.c "$1"; }
 # row NAME 'SCENE...' PART...
 row() { in_parallel "$1" says '' "${@:2}"; }
@@ -42,7 +42,7 @@ head -c 900 kernels/api.fatbin >"$work/half.fatbin"
 row 'a missing file' "load_file $work/none.cubin" 'cuModuleLoad: CUDA_ERROR_FILE_NOT_FOUND (301)' "$work/none.cubin"
 gpu_row 'a directory' "load_file $work" 'is a directory'
 row 'a host object' 'load_file kernels/object.cubin' 'host object' -cubin
-row 'an executable' 'load_file run/mistakes' 'host executable' -cubin
+row 'an executable' 'load_file watched/mistakes' 'host executable' -cubin
 row 'source code' "load_file $work/source.cubin" source 'nvcc -cubin'
 row 'an archive' "load_file $work/archive.cubin" 'ar archive' -cubin
 row 'a Git LFS pointer' "load_file $work/pointer.cubin" LFS 'git lfs'

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Programs of the runtime API get the runtime's words, and their own lines.
 # shellcheck source=c-tests/run/helpers.sh
-. run/helpers.sh
+. watched/helpers.sh
 
-program=(run/runtime)
+program=(watched/runtime)
 at() { echo "main ($(place runtime.cu "$1"))"; }
 row() { in_parallel "$1" says '' "${@:2}"; }
 
@@ -20,12 +20,12 @@ row 'a pointer from before a reset' reset 'ended with its context' "freed: $(at 
 in_parallel '--sync' says --sync freed 'this launch faulted' "at:    $(at FAULT)"
 CUDA_LAUNCH_BLOCKING=1 row CUDA_LAUNCH_BLOCKING freed 'this launch faulted' "at:    $(at FAULT)"
 
-program=(run/runtime-per-thread)
+program=(watched/runtime-per-thread)
 in_parallel 'the per-thread default stream' undisturbed correct
 in_parallel '--sync in the per-thread default stream' says --sync freed 'this launch faulted' "at:    $(at FAULT)"
 
-program=(run/runtime-sm_75)
-row 'no kernel image' shared '(209)' 'blur(float*, int)' 'run/runtime-sm_75 holds code for sm_75 only' 'is sm_' \
+program=(watched/runtime-sm_75)
+row 'no kernel image' shared '(209)' 'blur(float*, int)' 'watched/runtime-sm_75 holds code for sm_75 only' 'is sm_' \
     'nvcc -arch=sm_' '!-fatbin'
 
 wait

@@ -1,7 +1,7 @@
-# cudrv run. The scripts run from the build tree or the bundle. What they need is under run/ there,
+# cudrv run. The scripts run from the build tree or the bundle. What they need is under watched/ there,
 # since the bundle strips what is in bin/.
 
-WATCHED := $(OUT)/run
+WATCHED := $(OUT)/watched
 
 # Unoptimised, so that every frame is there.
 $(WATCHED)/mistakes $(WATCHED)/correct: $(WATCHED)/%: c-tests/run/%.c c-tests/run/plain.h $(TOOLKIT) | $(STUB)

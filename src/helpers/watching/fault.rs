@@ -77,7 +77,11 @@ pub fn explain<S: Clone>(
         .is_some_and(|first| first.confidence != Confidence::Hint || first.finding.freed_at.is_some())
     {
         let finding = suspects.swap_remove(0).finding;
-        return Finding { error: Error { code, cause, ..finding.error }, ..finding };
+        let mut error = Error { code, cause, ..finding.error };
+        for fix in error.other_fixes.iter_mut().map(|(_, fix)| fix).chain([&mut error.fix]) {
+            *fix += "\nif that is not the cause, run the program under compute-sanitizer";
+        }
+        return Finding { error, ..finding };
     }
     let fix = match is_own {
         true => "run the program under compute-sanitizer, which names the line in the kernel",

@@ -32,7 +32,8 @@ pub unsafe fn load(
     // SAFETY: the caller's contract.
     let bytes = unsafe { measure(start.cast()) }?;
     // Its size is our guess, so a refusal of ours would not be sure; the driver decides.
-    let image = bytes.and_then(|bytes| Image::parse(bytes, IN_MEMORY).ok());
+    let image =
+        bytes.filter(|bytes| !is_utf16_mark(bytes)).and_then(|bytes| Image::parse(bytes, IN_MEMORY).ok());
     // SAFETY: the caller's contract.
     unsafe {
         if let (Some(bytes), Some(image), 0) = (bytes, &image, count) {
@@ -52,10 +53,18 @@ pub unsafe fn load(
 
 /// Why the driver refused these bytes, which it was given with no size.
 pub fn why_refused(code: CUresult, bytes: &[u8], label: &str) -> Option<Error> {
+    if is_utf16_mark(bytes) && is_about_the_image(code) {
+        let cause = format!("{label} is text in UTF-16, and the driver reads only up to its first zero byte");
+        return Some(Error::new(code, cause, "convert it to ASCII; PowerShell's > writes UTF-16"));
+    }
     junk_after_text(code, bytes).or_else(|| match Image::parse_file(bytes, label) {
         Ok(image) => Some(refusal::without_log(code, &image)),
         Err(flaw) => is_about_the_image(code).then_some(flaw),
     })
+}
+
+fn is_utf16_mark(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe] | [0xfe, 0xff])
 }
 
 fn lacks_nul(length: usize, what_follows: &str) -> Error {
@@ -90,7 +99,7 @@ fn junk_after_text(code: CUresult, bytes: &[u8]) -> Option<Error> {
 }
 
 /// The image that starts here, as long as its own header says; none for a kind that does not say.
-/// Fails for text that runs into memory that cannot be read.
+/// Of UTF-16 it is the byte-order mark alone. Fails for text that runs into memory that cannot be read.
 ///
 /// # Safety
 /// A whole image starts here, or text, and it is unchanged for `'a`.
@@ -108,6 +117,8 @@ pub unsafe fn measure<'a>(start: *const u8) -> Result<Option<&'a [u8]>> {
             [0x50, 0xed, 0x55, 0xba, ..] => number(6, 2).saturating_add(number(8, 8)),
             [0x7f, b'E', b'L', b'F', 2, ..] => table_end(32, 54, 56).max(table_end(40, 58, 60)),
             [b'\t'..=b'~', ..] | [0xef, 0xbb, 0xbf, ..] => text.len(),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Ok(Some(&text[..2])),
+            [0] => return Ok(Some(&[])),
             _ => return Ok(None),
         };
         // CuPy leaves out the last byte of a cubin, so that byte may be past the end of a mapping.
