@@ -141,6 +141,14 @@ void list_wide(int i)
     CUDRV_CHECK(cudrv_function_launch(wide, one, one, 0, nullptr, params));
 }
 
+// The least that a list can cost: a call into a shared library for each argument.
+void calls_wide(int i)
+{
+    for (int at = 0; at < width; at++)
+        cudrv_version();
+    raw_wide(i);
+}
+
 void args_wide(int i)
 {
     static int values[256];
@@ -210,7 +218,8 @@ void many_arguments(int count, const char *target)
     race((std::to_string(count) + " arguments, extern \"C\"").c_str(),
          {{"cuLaunchKernel", EACH(raw_wide(i)), ""},
           {"a list", EACH(list_wide(i)), target},
-          {"an array of cudrv_arg", EACH(args_wide(i)), target}});
+          {"an array of cudrv_arg", EACH(args_wide(i)), target},
+          {"an empty call each, then the raw call", EACH(calls_wide(i)), ""}});
 }
 
 void kernels_in_turn()

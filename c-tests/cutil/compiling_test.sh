@@ -77,7 +77,8 @@ cufft_if_installed() {
     echo '#pragma once
         #define CUFFT_VERSION 12000
         typedef int cufftHandle; typedef enum { CUFFT_SUCCESS, CUFFT_NOT_SUPPORTED = 16 } cufftResult;' >"$work/cufft/cufft.h"
-    for header in cutil_inline.h cufft.h; do
+    echo '#include "cufft.h"' | tee "$work/cufft/cufftXt.h" >"$work/cufft/cufftw.h"
+    for header in cutil_inline.h cufft.h cufftXt.h cufftw.h; do
         echo "#include <$header>
             int main() { return cufftSetCompatibilityMode(0, 1) != 0 || cufftSetCompatibilityMode(0, 0) != 16 ||
                                 CUFFT_PARSE_ERROR != 12; }" |

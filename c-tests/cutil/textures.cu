@@ -382,6 +382,8 @@ static void limits_and_mistakes()
     EXPECT("other channels are refused",
            fails_with(cudaErrorInvalidValue,
                       cudaBindTexture(0, line, first, cudaCreateChannelDesc<float2>(), 16)));
+    EXPECT("but not if a texel has the same size",
+           cudaBindTexture(0, never_fetched, first, cudaCreateChannelDesc<uchar4>(), 16) == cudaSuccess);
     const textureReference copy = line;
     EXPECT("a copy is refused",
            fails_with(cudaErrorInvalidTexture, cudaBindTexture(0, &copy, first, &copy.channelDesc, 16)));

@@ -60,11 +60,10 @@ def triton_fill(stride: int, programs: tuple[int, ...]) -> None:
     global tl
     torch, tl = library("torch"), library("triton.language")
 
-    def fill(to: Any, stride: Any) -> None:
+    # Triton would read annotations as its own.
+    def fill(to, stride):  # type: ignore[no-untyped-def]
         tl.store(to + tl.arange(0, 128).to(tl.int64) * stride, 1.0)
 
-    # Triton would take the annotations for its own.
-    fill.__annotations__.clear()
     values = torch.zeros(256, device="cuda")
     library("triton").jit(fill)[programs](values, stride)  # TRITON
     print(values.sum().item())

@@ -135,7 +135,7 @@ bool sdkReadFileBlocks(const char *name, T **data, unsigned *count, unsigned blo
     T *const buffer = file.is_open() ? (T *)malloc(block_size) : NULL;
     if (!buffer)
         return cudrv_file_failed("sdkReadFileBlocks", name, "cannot be read");
-    file.seekg((std::streamoff)block * block_size).read((char *)buffer, block_size);
+    file.seekg((std::streamoff)block * block_size, std::ios::beg).read((char *)buffer, block_size);
     data[block] = buffer;
     *count = (unsigned)(file.gcount() / sizeof(T));
     return true;

@@ -48,6 +48,30 @@ static __inline int cudrv_formats_agree(const struct cudaChannelFormatDesc *text
             texture_format->z == scale * memory->z && texture_format->w == scale * memory->w);
 }
 
+static __inline int cudrv_bits_of(const struct cudaChannelFormatDesc *format)
+{
+    return format->x + format->y + format->z + format->w;
+}
+
+/* CUDA 4 bound any texels of the right size, and its own samples do so with textures that they never read. */
+static __inline cudaError_t cudrv_check_format(const char *name,
+                                               const struct cudaChannelFormatDesc *texture_format,
+                                               const struct cudaChannelFormatDesc *memory)
+{
+    static const char *warned_of;
+    const char *const why = "has other channels than the memory that it is bound to";
+    const char *const fix =
+        "give its element type and the channel descriptor the same number and width of channels";
+    if (cudrv_formats_agree(texture_format, memory))
+        return cudaSuccess;
+    if (cudrv_bits_of(texture_format) != cudrv_bits_of(memory))
+        return cudrv_refuse(cudaErrorInvalidValue, name, why, fix);
+    if (warned_of != name)
+        cudrv_explain_texture("warning: fetches will give wrong values", name, why, fix);
+    warned_of = name;
+    return cudaSuccess;
+}
+
 static __inline cudaError_t cudrv_bind_locked(const struct textureReference *reference,
                                               const struct cudaResourceDesc *resource, size_t offset)
 {
@@ -58,11 +82,8 @@ static __inline cudaError_t cudrv_bind_locked(const struct textureReference *ref
     struct cudaChannelFormatDesc format;
     CUDRV_TRY(cudrv_binding_of(&binding, reference));
     CUDRV_TRY(cudrv_resource_format(&format, resource));
-    if (!is_nothing && !cudrv_formats_agree(&reference->channelDesc, &format))
-        return cudrv_refuse(
-            cudaErrorInvalidValue, binding->symbol.name,
-            "has other channels than the memory that it is bound to",
-            "give its element type and the channel descriptor the same number and width of channels");
+    if (!is_nothing)
+        CUDRV_TRY(cudrv_check_format(binding->symbol.name, &reference->channelDesc, &format));
     cudrv_notice_settings(binding);
     binding->bound &= ~device;
     binding->stale &= ~device;

@@ -62,11 +62,17 @@ static __inline cudaError_t cudrv_as_last_error(cudaError_t status)
     return status;
 }
 
+static __inline void cudrv_explain_texture(const char *headline, const char *name, const char *why,
+                                           const char *fix)
+{
+    fprintf(stderr, "cudrv: %s\n  cause: the texture %s%s%s\n  fix:   %s\n", headline, name, *name ? " " : "",
+            why, fix);
+}
+
 static __inline cudaError_t cudrv_refuse(cudaError_t status, const char *name, const char *why,
                                          const char *fix)
 {
-    fprintf(stderr, "cudrv: %s\n  cause: the texture %s%s%s\n  fix:   %s\n", cudaGetErrorName(status), name,
-            *name ? " " : "", why, fix);
+    cudrv_explain_texture(cudaGetErrorName(status), name, why, fix);
     return cudrv_as_last_error(status);
 }
 

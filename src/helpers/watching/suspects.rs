@@ -13,6 +13,9 @@ const LOWEST_ADDRESS: u64 = 1 << 16;
 /// Nor this high, which is where most doubles are.
 const HIGHEST_ADDRESS: u64 = 1 << 57;
 
+/// These libraries give their kernels the host's pointers to alpha and beta, beside the values that they read.
+const SCALARS_BY_POINTER: [&str; 4] = ["cublas", "cusparse", "cusolver", "cudnn"];
+
 /// How far a suspicion can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
@@ -80,13 +83,15 @@ impl<S: Clone> Judge<'_, S> {
                 Some(Suspect { confidence, finding: freed(word.value, old, release) })
             }
             // A struct's padding and unused members may hold any leftover.
-            Status::Unknown if word.offset.is_none() && ending_here().is_none() => self.judge_stranger(word),
+            Status::Unknown if word.offset.is_none() && ending_here().is_none() => {
+                self.judge_stranger(word, &launch.kernel.symbol)
+            }
             _ => None,
         }
     }
 
     /// An argument that is in no allocation.
-    fn judge_stranger(&self, &Word { value, is_pointer, .. }: &Word) -> Option<Suspect<S>> {
+    fn judge_stranger(&self, &Word { value, is_pointer, .. }: &Word, symbol: &str) -> Option<Suspect<S>> {
         let suspect = |confidence, error: Error| Some(Suspect { confidence, finding: error.into() });
         let hint = |what: &str| {
             let fix = "check that the pointer was set, and that its allocation succeeded";
@@ -105,7 +110,11 @@ impl<S: Clone> Judge<'_, S> {
             return suspect(if is_pointer { Confidence::Sure } else { Confidence::Hint }, error);
         }
         match address::classify(value) {
-            Unusable::Host if self.reads_host_memory => None,
+            Unusable::Host
+                if self.reads_host_memory || SCALARS_BY_POINTER.iter().any(|name| symbol.contains(name)) =>
+            {
+                None
+            }
             Unusable::Dangling => hint("is in no allocation that the program is known to have made"),
             // A program that is not position independent has its data at addresses that could be sizes.
             _ if is_32_bits && !is_pointer => None,
@@ -188,6 +197,7 @@ mod tests {
     fn what_a_kernel_can_use_passes() {
         let host = &raw const *Box::leak(Box::new(0)) as u64;
         assert_eq!(verdicts("_Z1kPfS_S_", &[(8, LIVE + 4), (8, LIVE + 0x1100), (8, host)], true), []);
+        assert_eq!(verdicts("_ZN8cublasLt6reduceEPKf", &[(8, host)], false), []);
         assert_eq!(verdicts("_Z1kmd", &[(8, FREED), (8, FREED)], false), []);
         assert_eq!(verdicts("untyped", &[(8, 0), (8, 1 << 20), (8, 1.5f64.to_bits())], false), []);
     }

@@ -40,6 +40,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> ExitCode {
+    workers::share_heaps();
     let (target, _) = options.target.resolve();
     let paths = walk::files(&options.paths);
     let wanted = options.kernel.as_deref();

@@ -5,6 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, OnceLock};
 use std::thread;
 
+/// glibc gives each thread a heap of its own, and each heap keeps the largest buffer that it has held.
+#[allow(unsafe_code, reason = "the standard library has no settings for the allocator")]
+pub fn share_heaps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if std::env::var_os("MALLOC_ARENA_MAX").is_none() {
+        const MOST_HEAPS: i32 = 3;
+        // SAFETY: it takes two numbers, and only changes which heap a new thread is given.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, MOST_HEAPS) };
+    }
+}
+
 /// Runs `work` on this thread and on one more for each other core, up to `most` in all.
 fn on_each_core(most: usize, work: &(dyn Fn() + Sync)) {
     let cores = thread::available_parallelism().map_or(1, usize::from);

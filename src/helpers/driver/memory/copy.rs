@@ -90,6 +90,7 @@ fn swapped(device: CUdeviceptr, host: CUdeviceptr, direction: &str) -> Option<Er
             ),
             "the destination comes first; swap the two, or use the copy for the other direction",
         )
+        .with_fix(Api::Runtime, "cudaMemcpy takes the destination first; swap the two, or change the direction, which cudaMemcpyDefault infers")
     })
 }
 

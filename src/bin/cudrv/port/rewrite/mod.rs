@@ -134,7 +134,7 @@ fn add_device_options(line: &mut CommandLine, is_old: bool, settings: &Settings)
     let lockstep = match choices.lockstep {
         // With link-time optimisation, no PTX is made until nvlink runs.
         _ if abilities.nvcc_home.is_none() || line.has_link_time_optimisation() => Lockstep::Never,
-        Lockstep::IfNeeded if is_old => Lockstep::Always,
+        Lockstep::IfNeeded if is_old || choices.assume_volatile => Lockstep::Always,
         chosen => chosen,
     };
     if lockstep != Lockstep::Never {

@@ -34,6 +34,7 @@ pub struct Request {
     /// The names of its source files, without their directories.
     pub sources: Vec<String>,
     pub is_relocatable: bool,
+    pub assume_volatile: bool,
 }
 
 impl Request {
@@ -106,6 +107,7 @@ impl<'a> Ptx<'a> {
     fn to_convert(file: &'a str, request: &'a Request) -> Option<Self> {
         let is_a_source = request.sources.iter().any(|source| file.rsplit('/').next() == Some(source));
         let content = read_text(&path(file)).filter(|_| !is_a_source)?;
+        let content = if request.assume_volatile { with_volatile_accesses(&content) } else { content };
         let target = find_target(&content)?;
         let architecture =
             architectures::number(&content[target.clone()]).filter(|number| *number >= VOLTA)?;
@@ -198,6 +200,23 @@ fn uses_old_intrinsics(ptx: &str) -> bool {
         || lacks_mask("vote.", &["all", "any", "uni", "ballot"])
 }
 
+/// Marks each load and store that may reach shared memory, or ptxas would keep values in registers as cicc does.
+fn with_volatile_accesses(ptx: &str) -> String {
+    let is_plain = |qualifiers: &str| match qualifiers.as_bytes() {
+        // With no state space, the type or the vector width comes first. %SP is the thread's own stack.
+        [b'b' | b'f' | b's' | b'u' | b'v', b'0'..=b'9', ..] => !qualifiers.contains("[%SP"),
+        _ => qualifiers.starts_with("shared."),
+    };
+    let marked = |line: &str| {
+        let qualifiers = ["ld.", "st."].iter().find_map(|opcode| line.trim_start().strip_prefix(opcode));
+        match qualifiers.filter(|qualifiers| is_plain(qualifiers)) {
+            Some(qualifiers) => format!("{}volatile.{qualifiers}", &line[..line.len() - qualifiers.len()]),
+            None => line.to_owned(),
+        }
+    };
+    ptx.split_inclusive('\n').map(marked).collect()
+}
+
 fn first_complaint(errors: &str) -> String {
     let line = errors
         .lines()
@@ -228,6 +247,15 @@ mod tests {
             let ptx = format!("// .target sm_10\n.version 9.0\n.target {line}\n");
             assert_eq!(&ptx[find_target(&ptx).unwrap()], number);
         }
+    }
+
+    #[test]
+    fn accesses_that_may_be_shared_become_volatile() {
+        let plain = "\tld.u32 \t%r5, [%rd1+64];\n\tst.v2.f32 [%rd1], {%f1, %f2};\nst.shared.s8 [%r1], 0;\n";
+        let marked = plain.replace("ld.", "ld.volatile.").replace("st.", "st.volatile.");
+        assert_eq!(with_volatile_accesses(plain), marked);
+        let others = marked + "ld.param.b32 %r1, [p];\nld.global.nc.f32 %f1, [%rd1];\nst.u32 [%SP+4], %r1;";
+        assert_eq!(with_volatile_accesses(&others), others);
     }
 
     #[test]
