@@ -59,7 +59,7 @@ test-release: $(call inputs,$(release_checks))
 
 # The headers come first: the libraries' C sources include them.
 regenerate:
-	$(Q)CUDRV_REGENERATE=1 $(CARGO) test --locked --test generated --test raw_bindings drift
+	$(Q)CUDRV_REGENERATE=1 $(CARGO) test --locked --test generated --test raw_bindings --bin cudrv drift
 	$(Q)$(MAKE) abi-baseline
 
 abi-baseline: $(LIBCUDRV) $(LIBCUTIL)

@@ -79,7 +79,7 @@ impl cudrv_image {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_image_open(image: *mut *mut cudrv_image, path: *const c_char) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the output is NULL or writable, and the path NULL or a C string.
         let (image, path) = unsafe { (output(image, "image")?, boundary::path(path, "path")?) };
         let (bytes, label) = (image::read_file(&path)?, printable_path(&path));
         Image::parse_file(&bytes, &label)?;
@@ -96,7 +96,7 @@ pub unsafe extern "C" fn cudrv_image_new(
     size: usize,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the output is NULL or writable, and `data` is NULL or has `size` bytes.
         let (image, data) = unsafe { (output(image, "image")?, bytes(data, size, "data")?) };
         let copy = image::copy_bytes(data, IN_MEMORY)?;
         Image::parse(&copy, IN_MEMORY)?;
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn cudrv_image_new(
 /// Frees the image. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_image_free(image: *mut cudrv_image) {
-    // SAFETY: the header's contract.
+    // SAFETY: the image is NULL, or live and not used again.
     unsafe { free(image) }
 }
 
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn cudrv_image_get_info(
     info: *mut *const cudrv_image_info,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the image is NULL or live, and the output NULL or writable.
         let (image, info) = unsafe { (input(image, "image")?, output(info, "info")?) };
         let parsed = image.parsed()?;
         let lent = &mut *image.lent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn cudrv_image_get_contents(
     contents: *mut *const cudrv_image_contents,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the image is NULL or live, and the output NULL or writable.
         let (image, contents) = unsafe { (input(image, "image")?, output(contents, "contents")?) };
         contents.write(image.with_listing(sm, |listing| Ok(listing.for_c))?);
         Ok(())
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn cudrv_image_get_kernel(
     kernel: *mut *const cudrv_kernel_info,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the image is NULL or live, the name NULL or a C string, and the output NULL or writable.
         let (image, name, kernel) =
             unsafe { (input(image, "image")?, text(name, "name")?, output(kernel, "kernel")?) };
         kernel.write(image.with_listing(sm, |listing| {
@@ -175,7 +175,7 @@ pub unsafe extern "C" fn cudrv_image_check(
     cuda_version: c_uint,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the image is NULL or live.
         let image = unsafe { input(image, "image") }?;
         let parsed = image.parsed()?;
         parsed.check(&Target { sm: given(sm), cuda: given(cuda_version), device: None })?;
@@ -191,7 +191,7 @@ pub unsafe extern "C" fn cudrv_params_check(
     kernel: *const c_char,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the header's contract.
+        // SAFETY: the list and the image are NULL or live, and the name NULL or a C string.
         let (params, image, name) =
             unsafe { (input(params, "params")?, input(image, "image")?, text(kernel, "kernel")?) };
         image.with_listing(0, |listing| {

@@ -51,9 +51,9 @@ mod tests {
         }
     }
 
-    /// `UPDATE_DOCS=1 cargo test --bin cudrv` rewrites the table.
+    /// `make regenerate` rewrites the table.
     #[test]
-    fn the_manual_has_the_table() {
+    fn the_manuals_table_has_not_drifted() {
         const HEAD: &str = "| symptom | cause | edit |\n| --- | --- | --- |\n";
         let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/port.md");
         let page = std::fs::read_to_string(file).unwrap();
@@ -62,9 +62,9 @@ mod tests {
         let table: String =
             rows().map(|[_, symptom, cause, edit]| format!("| {symptom} | {cause} | {edit} |\n")).collect();
         let current = format!("{before}{HEAD}{table}{rest}");
-        match std::env::var_os("UPDATE_DOCS") {
+        match std::env::var_os("CUDRV_REGENERATE").filter(|value| value == "1") {
             Some(_) => std::fs::write(file, current).unwrap(),
-            None => assert!(page == current, "run UPDATE_DOCS=1 cargo test --bin cudrv"),
+            None => assert!(page == current, "run make regenerate"),
         }
     }
 }
