@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::helpers::driver::diagnosis::general;
 use crate::helpers::driver::process::{device, symbol::why_absent};
-use crate::helpers::error::{Api, Error, printable, printable_path};
+use crate::helpers::error::{Api, Error, RuntimeCode, printable, printable_path};
 use crate::helpers::image::{self, Image, names};
 use crate::raw::*;
 
@@ -28,6 +29,14 @@ pub fn for_runtime(mut error: Error, kernel: Option<&CStr>) -> Error {
         sm % 10
     );
     error.with_fix(Api::Runtime, fix)
+}
+
+/// The fix for a caller of the runtime. Where it is only the code's general one, the runtime has its own.
+pub fn runtime_fix(error: &Error) -> String {
+    let fix_of = |error: Error| error.addressed_to(Api::Runtime).fix;
+    let fix = fix_of(error.clone());
+    let own = RuntimeCode::of(error.code.0).filter(|_| fix == fix_of(general(error.code)));
+    own.map_or(fix, |own| own.fix.into())
 }
 
 /// The error for a file that is a fatbin and shorter than its header says. Of others, only the header is read.
@@ -76,4 +85,15 @@ pub fn is_newer_than_driver(name: &CStr) -> bool {
 /// The error for such a function.
 pub fn newer_function(name: &CStr) -> Error {
     why_absent(&name.to_string_lossy())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_general_fix_gives_way_to_the_runtimes() {
+        assert!(runtime_fix(&general(CUDA_ERROR_OUT_OF_MEMORY)).contains("cudaMemGetInfo"));
+        assert_eq!(runtime_fix(&Error::new(CUDA_ERROR_OUT_OF_MEMORY, "cause", "exact")), "exact");
+    }
 }

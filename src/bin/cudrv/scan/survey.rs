@@ -13,7 +13,7 @@ use super::walk::FoundPath;
 use super::workers;
 
 /// The memory for entries that are being unpacked.
-const MEMORY_BUDGET: u64 = 160 << 20;
+const MEMORY_BUDGET: u64 = 144 << 20;
 
 /// In a file whose code unpacks to more, only one entry of each fatbin is read. nvcc gives all
 /// of them the same kernels, unless `#if __CUDA_ARCH__` hides one.

@@ -10,7 +10,7 @@ use std::thread;
 pub fn share_heaps() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if std::env::var_os("MALLOC_ARENA_MAX").is_none() {
-        const MOST_HEAPS: i32 = 3;
+        const MOST_HEAPS: i32 = 4;
         // SAFETY: it takes two numbers, and only changes which heap a new thread is given.
         unsafe { libc::mallopt(libc::M_ARENA_MAX, MOST_HEAPS) };
     }

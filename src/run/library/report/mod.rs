@@ -142,7 +142,7 @@ impl News {
             symbol: self.entry.symbol.into(),
             code: self.code.0,
             cause: error.cause.clone(),
-            runtime_fix: error.clone().addressed_to(Api::Runtime).fix,
+            runtime_fix: watching::code::runtime_fix(&error),
             fix: error.addressed_to(Api::Driver).fix,
             kernel: kernel.map(Into::into),
             at: at.with_python().site(),

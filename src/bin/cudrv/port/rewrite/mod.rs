@@ -141,7 +141,8 @@ fn add_device_options(line: &mut CommandLine, is_old: bool, settings: &Settings)
         line.prepend([Argument::flag("-DCUDRV_LOCKSTEP_")]);
     }
     if choices.assume_volatile {
-        line.arguments.push(Argument::option("-Xcicc", "-O0"));
+        // Above -O1, ptxas 13.0 has given wrong results for PTX that cicc did not optimise.
+        line.arguments.extend([Argument::option("-Xcicc", "-O0"), Argument::option("-Xptxas", "-O1")]);
     }
     // Before CUDA 13, a template kernel could be launched from another file, and a library exported its kernels.
     if is_old && abilities.has_linkage_options {
