@@ -32,6 +32,7 @@ BINDIR ?= $(ROOTBINDIR)/$(OSLOWER)
 ROOTOBJDIR ?= obj
 LIBDIR ?= $(ROOTDIR)/../lib
 COMMONDIR ?= $(ROOTDIR)/../common
+# Where the SDK keeps shrUtils.h, beside its C/ directory.
 SHAREDDIR ?= $(ROOTDIR)/../../shared
 OBJDIR := $(ROOTOBJDIR)/$(LIB_ARCH)/$(BINSUBDIR)
 ifdef STATIC_LIB

@@ -150,7 +150,7 @@ static __inline size_t cudrv_texel_size(const struct cudaChannelFormatDesc *form
     if (format->z != format->w || (format->y ? format->y != bits : format->z != 0) ||
         (format->z && format->z != bits))
         return 0;
-    return (size_t)(bits + format->y + format->z + format->w) / 8;
+    return (size_t)cudrv_bits_of(format) / 8;
 }
 
 static __inline cudaError_t cudrv_allocation_of(size_t *start, size_t *size, const void *memory)

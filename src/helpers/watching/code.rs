@@ -76,10 +76,8 @@ pub fn versioned_look_up(name: &CStr) -> Option<Error> {
 
 /// Whether this function came with a later CUDA version than the driver's.
 pub fn is_newer_than_driver(name: &CStr) -> bool {
-    let mut driver = 0;
-    // SAFETY: the output is a live local.
-    let is_known = unsafe { cuDriverGetVersion(&mut driver) } == CUDA_SUCCESS;
-    is_known && name.to_str().ok().and_then(symbol::first_version) > Some(driver as u32)
+    let first = name.to_str().ok().and_then(symbol::first_version);
+    first.is_some_and(|first| device::driver_version().is_ok_and(|driver| first > driver))
 }
 
 /// The error for such a function.

@@ -37,6 +37,7 @@ extern "C" fn start() {
             let find = |name: &str| exports::entries().find(|entry| entry.symbol == name)?.driver();
             // SAFETY: the handle is the driver's and is never closed, and each entry has what dlsym gave.
             unsafe { loader::adopt(driver, find) };
+            // Before forks are watched: it finds our own code, and that search is skipped during one.
             let channel = report::channel::open();
             process::state::start();
             channel

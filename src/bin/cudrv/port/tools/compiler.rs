@@ -120,12 +120,8 @@ impl Compile<'_> {
             &format!("{}/hooks/nvcc", self.settings.root)
         };
         let mut command = process::command(program, &self.shown_words(&line));
-        let request = Request {
-            lockstep,
-            sources: line.source_names(),
-            is_relocatable: line.is_relocatable(),
-            assume_volatile: self.settings.choices.assume_volatile,
-        };
+        let request =
+            Request { lockstep, sources: line.source_names(), is_relocatable: line.is_relocatable() };
         command.env(lockstep::VARIABLE, serde_json::to_string(&request).unwrap_or_default());
         command.env("PATH", stand_in::real_search_path());
         if self.is_a_probe {

@@ -13,6 +13,7 @@ use object::{Object, ObjectSection};
 use serde::{Deserialize, Serialize};
 
 use super::exec;
+use super::volatile::with_volatile_accesses;
 use crate::port::journal::{self, Topic};
 use crate::port::process::{self, os_text, path, print_error, read_text, shell_status, text, variable};
 use crate::port::rewrite::architectures::{self, VOLTA};
@@ -34,7 +35,6 @@ pub struct Request {
     /// The names of its source files, without their directories.
     pub sources: Vec<String>,
     pub is_relocatable: bool,
-    pub assume_volatile: bool,
 }
 
 impl Request {
@@ -46,7 +46,7 @@ impl Request {
 pub fn ptxas(arguments: &[String], settings: &Settings) -> Result<u8, String> {
     let (ptxas, request) = (real("ptxas", settings)?, Request::received());
     let input = arguments.iter().find(|word| word.ends_with(".ptx"));
-    let Some(ptx) = input.and_then(|file| Ptx::to_convert(file, &request)) else {
+    let Some(ptx) = input.and_then(|file| Ptx::to_convert(file, &request, settings)) else {
         return Ok(exec(&mut process::command(&ptxas, arguments)));
     };
     let (status, obstacle) = match ptx.convert(&ptxas, arguments)? {
@@ -75,7 +75,8 @@ pub fn fatbinary(arguments: &[String], settings: &Settings) -> Result<u8, String
 
 /// Converts PTX that nvcc embeds or outputs without having run ptxas on it.
 pub fn convert_unassembled(file: &str, request: &Request, settings: &Settings) -> Result<(), String> {
-    if let Some(ptx) = Ptx::to_convert(file, request).filter(|ptx| !ptx.content.ends_with(SETTLED)) {
+    if let Some(ptx) = Ptx::to_convert(file, request, settings).filter(|ptx| !ptx.content.ends_with(SETTLED))
+    {
         // With a virtual architecture, ptxas only checks the file.
         let check = [format!("-arch=compute_{}", ptx.architecture), "--compile-only".into(), file.into()];
         ptx.report(ptx.convert(&real("ptxas", settings)?, &check)?.err());
@@ -104,10 +105,11 @@ type Obstacle = String;
 
 impl<'a> Ptx<'a> {
     /// The file, if it is to run in lock-step and does not yet. PTX that the user wrote is not ours to change.
-    fn to_convert(file: &'a str, request: &'a Request) -> Option<Self> {
+    fn to_convert(file: &'a str, request: &'a Request, settings: &Settings) -> Option<Self> {
         let is_a_source = request.sources.iter().any(|source| file.rsplit('/').next() == Some(source));
         let content = read_text(&path(file)).filter(|_| !is_a_source)?;
-        let content = if request.assume_volatile { with_volatile_accesses(&content) } else { content };
+        let content =
+            if settings.choices.assume_volatile { with_volatile_accesses(&content) } else { content };
         let target = find_target(&content)?;
         let architecture =
             architectures::number(&content[target.clone()]).filter(|number| *number >= VOLTA)?;
@@ -200,24 +202,6 @@ fn uses_old_intrinsics(ptx: &str) -> bool {
         || lacks_mask("vote.", &["all", "any", "uni", "ballot"])
 }
 
-/// Marks each load and store that may reach shared memory, or ptxas would keep values in registers as cicc does.
-/// Those of the stack are marked too: ptxas 13.0 has miscompiled unoptimised PTX where they were not.
-fn with_volatile_accesses(ptx: &str) -> String {
-    let is_plain = |qualifiers: &str| match qualifiers.as_bytes() {
-        // With no state space, the type or the vector width comes first.
-        [b'b' | b'f' | b's' | b'u' | b'v', b'0'..=b'9', ..] => true,
-        _ => qualifiers.starts_with("shared."),
-    };
-    let marked = |line: &str| {
-        let qualifiers = ["ld.", "st."].iter().find_map(|opcode| line.trim_start().strip_prefix(opcode));
-        match qualifiers.filter(|qualifiers| is_plain(qualifiers)) {
-            Some(qualifiers) => format!("{}volatile.{qualifiers}", &line[..line.len() - qualifiers.len()]),
-            None => line.to_owned(),
-        }
-    };
-    ptx.split_inclusive('\n').map(marked).collect()
-}
-
 fn first_complaint(errors: &str) -> String {
     let line = errors
         .lines()
@@ -248,15 +232,6 @@ mod tests {
             let ptx = format!("// .target sm_10\n.version 9.0\n.target {line}\n");
             assert_eq!(&ptx[find_target(&ptx).unwrap()], number);
         }
-    }
-
-    #[test]
-    fn accesses_that_may_be_shared_become_volatile() {
-        let plain = "\tld.u32 \t%r5, [%rd1+64];\n\tst.v2.f32 [%rd1], {%f1, %f2};\nst.shared.s8 [%r1], 0;\nst.u32 [%SP+4], 0;\n";
-        let marked = plain.replace("ld.", "ld.volatile.").replace("st.", "st.volatile.");
-        assert_eq!(with_volatile_accesses(plain), marked);
-        let others = marked + "ld.param.b32 %r1, [p];\nld.global.nc.f32 %f1, [%rd1];";
-        assert_eq!(with_volatile_accesses(&others), others);
     }
 
     #[test]

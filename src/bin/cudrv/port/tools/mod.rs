@@ -3,6 +3,7 @@
 mod compiler;
 mod lockstep;
 mod make;
+mod volatile;
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
