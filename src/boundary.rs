@@ -126,25 +126,14 @@ pub(crate) fn path_from_c(name: &[u8]) -> std::borrow::Cow<'_, Path> {
 #[cfg(windows)]
 pub(crate) fn path_from_c(name: &[u8]) -> std::borrow::Cow<'_, Path> {
     use std::os::windows::ffi::OsStringExt;
-    const ANSI_CODE_PAGE: u32 = 0;
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn MultiByteToWideChar(
-            page: u32,
-            flags: u32,
-            from: *const u8,
-            len: i32,
-            to: *mut u16,
-            room: i32,
-        ) -> i32;
-    }
+    use windows_sys::Win32::Globalization::{CP_ACP, MultiByteToWideChar};
     if let Ok(name) = str::from_utf8(name) {
         return Path::new(name).into();
     }
     let mut wide = vec![0; name.len()];
     let len = name.len().try_into().unwrap_or(0);
     // SAFETY: both buffers have `len` elements or more.
-    let len = unsafe { MultiByteToWideChar(ANSI_CODE_PAGE, 0, name.as_ptr(), len, wide.as_mut_ptr(), len) };
+    let len = unsafe { MultiByteToWideChar(CP_ACP, 0, name.as_ptr(), len, wide.as_mut_ptr(), len) };
     std::path::PathBuf::from(std::ffi::OsString::from_wide(&wide[..len as usize])).into()
 }
 

@@ -1,7 +1,7 @@
 //! Windows, with Microsoft's C runtime or MinGW's.
 
 use std::borrow::Cow;
-use std::ffi::{OsStr, c_int, c_uint, c_void};
+use std::ffi::{OsStr, c_uint, c_void};
 use std::fs::{File, Metadata};
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsRawHandle, RawHandle as Handle};
@@ -9,29 +9,20 @@ use std::path::Path;
 use std::{io, ptr};
 
 use libc::FILE;
+use windows_sys::Win32::Foundation::{CloseHandle, WAIT_FAILED};
+use windows_sys::Win32::Globalization::{CP_ACP, WideCharToMultiByte};
+use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, GetFileType};
+use windows_sys::Win32::System::Diagnostics::Debug::{CONTEXT, CONTEXT_CONTROL_AMD64, GetThreadContext};
+use windows_sys::Win32::System::Memory::*;
+use windows_sys::Win32::System::Performance::{QueryPerformanceCounter, QueryPerformanceFrequency};
+use windows_sys::Win32::System::Threading::*;
 
 use crate::boundary::path_from_c;
 
-const ANSI_CODE_PAGE: u32 = 0;
-const FILE_TYPE_DISK: u32 = 1;
-const MEM_COMMIT: u32 = 0x1000;
-const FOR_EVER: u32 = u32::MAX;
-const WAIT_FAILED: u32 = u32::MAX;
-
-/// `MEMORY_BASIC_INFORMATION`.
-#[repr(C)]
-#[derive(Default)]
-struct Region {
-    start: usize,
-    allocation: [usize; 2],
-    size: usize,
-    state: u32,
-    protection_and_type: [u32; 2],
-}
-
-/// `CONTEXT`, as large as on x86-64.
+/// windows-sys leaves out the alignment that the system requires.
 #[repr(C, align(16))]
-struct Context([u32; 308]);
+#[derive(Default)]
+struct Context(CONTEXT);
 
 unsafe extern "C" {
     safe fn __acrt_iob_func(descriptor: c_uint) -> *mut FILE;
@@ -49,35 +40,7 @@ unsafe extern "C" {
     ) -> Handle;
 }
 
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    safe fn QueryPerformanceCounter(count: &mut u64) -> c_int;
-    safe fn QueryPerformanceFrequency(frequency: &mut u64) -> c_int;
-    safe fn GetCurrentThreadId() -> u32;
-    safe fn GetProcessHeap() -> Handle;
-    fn HeapLock(heap: Handle) -> c_int;
-    fn HeapUnlock(heap: Handle) -> c_int;
-    fn VirtualQuery(address: usize, region: &mut Region, size: usize) -> usize;
-    fn GetFileType(file: Handle) -> u32;
-    fn GetThreadId(thread: Handle) -> u32;
-    fn GetThreadContext(thread: Handle, context: &mut Context) -> c_int;
-    fn SuspendThread(thread: Handle) -> u32;
-    fn ResumeThread(thread: Handle) -> u32;
-    fn TerminateThread(thread: Handle, exit_code: u32) -> c_int;
-    fn WaitForSingleObject(handle: Handle, milliseconds: u32) -> u32;
-    fn CloseHandle(handle: Handle) -> c_int;
-    fn WideCharToMultiByte(
-        page: u32,
-        flags: u32,
-        from: *const u16,
-        len: i32,
-        to: *mut u8,
-        room: i32,
-        substitute: *const u8,
-        substituted: *mut c_int,
-    ) -> i32;
-}
-
+// windows-sys lacks these two.
 #[link(name = "ntdll")]
 unsafe extern "system" {
     safe fn LdrLockLoaderLock(flags: u32, outcome: &mut u32, cookie: &mut usize) -> i32;
@@ -97,21 +60,25 @@ pub fn stderr() -> *mut FILE {
 /// The time on a clock that never goes back.
 pub fn nanoseconds() -> u64 {
     let (mut count, mut frequency) = (0, 1);
-    QueryPerformanceFrequency(&mut frequency);
-    QueryPerformanceCounter(&mut count);
-    (u128::from(count) * 1_000_000_000 / u128::from(frequency)) as u64
+    // SAFETY: the outputs are live locals.
+    unsafe {
+        QueryPerformanceFrequency(&mut frequency);
+        QueryPerformanceCounter(&mut count);
+    }
+    (i128::from(count) * 1_000_000_000 / i128::from(frequency)) as u64
 }
 
 /// Whether all addresses from `start` to `end` are the program's.
 pub fn is_mapped(mut start: usize, end: usize) -> bool {
-    let mut region = Region::default();
+    let mut region = MEMORY_BASIC_INFORMATION::default();
     while start < end {
         // SAFETY: the address is only looked up, and the size is that of `region`.
-        if unsafe { VirtualQuery(start, &mut region, size_of::<Region>()) } == 0 || region.state != MEM_COMMIT
+        if unsafe { VirtualQuery(start as _, &mut region, size_of_val(&region)) } == 0
+            || region.State != MEM_COMMIT
         {
             return false;
         }
-        start = region.start + region.size;
+        start = region.BaseAddress.addr() + region.RegionSize;
     }
     true
 }
@@ -134,9 +101,8 @@ fn to_ansi(path: &Path) -> Vec<u8> {
     let room = ansi.len().try_into().unwrap_or(0);
     let (from, to) = (wide.as_ptr(), ansi.as_mut_ptr());
     // SAFETY: `ansi` has `room` elements or more, and `wide` a quarter of that.
-    let len = unsafe {
-        WideCharToMultiByte(ANSI_CODE_PAGE, 0, from, room / 4, to, room, ptr::null(), ptr::null_mut())
-    };
+    let len =
+        unsafe { WideCharToMultiByte(CP_ACP, 0, from, room / 4, to, room, ptr::null(), ptr::null_mut()) };
     ansi.truncate(len as usize);
     ansi
 }
@@ -201,7 +167,7 @@ pub unsafe fn start_thread(routine: ThreadRoutine, data: *mut c_void) -> io::Res
 /// `thread` is an open handle that nothing uses afterwards.
 pub unsafe fn join_thread(thread: CUTThread) -> io::Result<()> {
     // SAFETY: the handle is open, and nothing uses it afterwards.
-    status(unsafe { WaitForSingleObject(thread, FOR_EVER) != WAIT_FAILED && CloseHandle(thread) != 0 })
+    status(unsafe { WaitForSingleObject(thread, INFINITE) != WAIT_FAILED && CloseHandle(thread) != 0 })
 }
 
 /// Ends a thread wherever it is, and closes its handle. What it held stays locked for good, so this
@@ -241,15 +207,13 @@ pub unsafe fn destroy_thread<Locks>(thread: CUTThread, take_locks: fn() -> Locks
 unsafe fn stop_outside_loader(thread: Handle) -> bool {
     const TRY_ONLY: u32 = 2;
     const BUSY: u32 = 2;
-    const FLAGS_AT: usize = 12;
-    const CONTROL_REGISTERS: u32 = 0x10_0001;
-    let (mut context, mut outcome, mut cookie) = (Context([0; 308]), 0, 0);
-    context.0[FLAGS_AT] = CONTROL_REGISTERS;
+    let (mut context, mut outcome, mut cookie) = (Context::default(), 0, 0);
+    context.0.ContextFlags = CONTEXT_CONTROL_AMD64;
     // SAFETY: the handle is open, and the cookie is that of the lock just taken.
     unsafe {
         SuspendThread(thread);
         // Only this waits until the thread has stopped.
-        GetThreadContext(thread, &mut context);
+        GetThreadContext(thread, &mut context.0);
         LdrLockLoaderLock(TRY_ONLY, &mut outcome, &mut cookie);
         match outcome {
             BUSY => _ = ResumeThread(thread),

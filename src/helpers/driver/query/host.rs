@@ -37,20 +37,13 @@ pub fn read<const SIZE: usize>(address: usize) -> Option<Result<[u8; SIZE], Unre
 /// Has the system copy the bytes at `address`.
 #[cfg(windows)]
 pub fn read<const SIZE: usize>(address: usize) -> Option<Result<[u8; SIZE], Unreadable>> {
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn ReadProcessMemory(
-            process: isize,
-            from: usize,
-            to: *mut u8,
-            size: usize,
-            copied: *mut usize,
-        ) -> i32;
-    }
-    const THIS_PROCESS: isize = -1;
+    use windows_sys::Win32::System::Diagnostics::Debug::ReadProcessMemory;
+    use windows_sys::Win32::System::Threading::GetCurrentProcess;
     let mut bytes = [0; SIZE];
     // SAFETY: the bytes written are a live local, and the system checks the source.
-    let is_whole = unsafe { ReadProcessMemory(THIS_PROCESS, address, bytes.as_mut_ptr(), SIZE, &mut 0) } != 0;
+    let is_whole = unsafe {
+        ReadProcessMemory(GetCurrentProcess(), address as _, bytes.as_mut_ptr().cast(), SIZE, &mut 0)
+    } != 0;
     Some(if is_whole { Ok(bytes) } else { Err(Unreadable) })
 }
 
