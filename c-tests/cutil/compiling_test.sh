@@ -208,6 +208,16 @@ device_code_on_cuda_12() {
     "${compile[@]}" -DCUDRV_TEXTURE_OBJECTS $here/textures.cu
 }
 
+# CUDA 12 still has these headers, and cub.cuh needs them.
+cubs_iterators_on_cuda_12() {
+    local root name files
+    root=$(scripts/toolkit nvcc-12.9) || skip "nvcc 12.9 could not be fetched"
+    files=$("$root/bin/nvcc" -w "${ours[@]}" -M $here/removed.cu)
+    for name in constant_input counting_input discard_output transform_input; do
+        expect_part "$files" "/include/cub/iterator/${name}_iterator.cuh"
+    done
+}
+
 modern_code() {
     "$NVCC" -std=c++20 -arch=sm_90 -Werror all-warnings -DCUDRV_NO_TEXTURE_MACRO "${ours[@]}" -c -o "$work/modern.o" $here/modern.cu
 }
@@ -235,4 +245,5 @@ for version in 11.8 12.0 12.9 13.5; do
     check "the headers of CUDA $version" other_headers $version
 done
 check "device code on CUDA 12.9" device_code_on_cuda_12
+check "CUDA 12.9's own iterators of CUB are read" cubs_iterators_on_cuda_12
 check "modern code under the shims" modern_code

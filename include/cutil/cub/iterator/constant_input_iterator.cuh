@@ -3,7 +3,7 @@
 #pragma GCC system_header
 #endif
 #include "../../cudrv_support.h"
-#if CUDRV_HAS_NEXT(<cub / iterator / constant_input_iterator.cuh>)
+#if CUDRV_HAS_NEXT("cub/iterator/constant_input_iterator.cuh")
 #include_next <cub/iterator/constant_input_iterator.cuh>
 #else
 #include <cub/cub.cuh>
