@@ -76,6 +76,50 @@ the_stand_in_shields_the_toolkit() {
     port -- sh -c 'test -f $CUDA_PATH/include/cuda.h'
 }
 
+a_write_for_another_place_misses_the_toolkit() {
+    use_a_spare_toolkit
+    start_project
+    local before place nvcc=$toolkit/bin/nvcc
+    echo 'int big[2 << 20] = {1}; int answer(void) { return 41 + big[0]; }' >big.c
+    gcc -shared -fPIC big.c -Wl,-soname,libcubig.so.1 -o "$toolkit/lib/libcubig.so.1"
+    before=$(cksum "$toolkit"/{include/cuda.h,lib/libcubig.so.1})
+    # Where these lead is decided in a script that `cudrv port` cannot read.
+    echo 'for file in include/cuda.h lib64/libcubig.so{,.1}; do echo mine >"$1/$file"; done' >fill.sh
+    echo 'bash fill.sh "$(eval echo "$PLACE")"' >outer.sh
+    unset CUDA_PATH CUDA_HOME
+    for place in '${CUDA_HOME:-deps}' '${CUDA_PATH:-/srv/mine}' '${NVCC%/bin/nvcc}' '$CUDA_ROOT'; do
+        PLACE=$place CUDA_ROOT=/opt/cuda-4.2 PATH=${nvcc%/*}:$PATH port --quiet -- sh outer.sh
+        expect "$(cksum "$toolkit"/{include/cuda.h,lib/libcubig.so.1})" "$before"
+        expect_part "$output" "the build overwrote"
+        expect_part "$output" "include/cuda.h"
+    done
+    export PATH=${nvcc%/*}:$PATH
+    printf 'CUDA_DIR = /opt/cuda-4.2\nall: ; bash fill.sh $(CUDA_DIR)\n' >Makefile
+    port -- make
+    port -- sh -c 'bash fill.sh ${0#*=}' --with-cuda=/usr/local/cuda-4.2
+    expect "$(cksum "$toolkit"/{include/cuda.h,lib/libcubig.so.1})" "$before"
+
+    # The next build finds the toolkit there again, with its large programs and libraries.
+    printf '#include <cuda.h>\nint answer(void);\nint main(void) { return answer() != 42 || !CUDA_VERSION; }\n' >main.c
+    port --quiet -- sh -c '$CUDA_HOME/bin/ptxas --version >/dev/null &&
+        gcc -I$CUDA_HOME/include main.c -L$CUDA_HOME/lib64 -lcubig && ./a.out'
+    expect "$output" ""
+    # A makefile that means the toolkit gets its very files.
+    printf 'CUDA_HOME ?= %s\nall: ; @cmp $(CUDA_HOME)/lib/libcubig.so.1 %s/lib/libcubig.so.1 # $(CUDA_HOME)/bin/nvcc\n' \
+        "$toolkit" "$toolkit" >Makefile
+    port -- make
+}
+
+all_of_the_toolkit_is_there() {
+    use_a_spare_toolkit
+    start_project
+    printf '#!/bin/sh\ncat "$(dirname "$0")/../answer"\n' >"$toolkit/bin/sanitizer"
+    chmod +x "$toolkit/bin/sanitizer"
+    echo 42 | tee "$toolkit"/{answer,lib/libadded.a}
+    unset CUDA_HOME
+    same_with_port sh -c 'for root in $CUDA_PATH ${CUDA_HOME:-$CUDA_PATH}; do $root/bin/sanitizer; cat $root/lib/libadded.a; done'
+}
+
 make_keeps_its_meaning() {
     start_project
     cat >Makefile <<'END'
@@ -189,6 +233,8 @@ check "port: a project's directory is not taken for the toolkit" a_projects_dire
 check "port: a build that fills a toolkit of its own leaves the real one alone" a_build_fills_a_toolkit_of_its_own
 check "port: a rule that looks for a compiler keeps its answer" a_missing_compiler_stays_missing_in_a_test
 check "port: nothing is made or deleted in the toolkit through the stand-in" the_stand_in_shields_the_toolkit
+check "port: a write for another place cannot reach the toolkit" a_write_for_another_place_misses_the_toolkit
+check "port: a build finds the toolkit's other programs and libraries" all_of_the_toolkit_is_there
 check "port: a makefile keeps its meaning" make_keeps_its_meaning
 check "port: the project's own headers and libraries win" own_headers_and_libraries_win
 check "port: valid code stays valid" valid_code_stays_valid

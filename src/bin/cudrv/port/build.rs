@@ -32,12 +32,17 @@ pub fn run(options: &Options) -> Result<u8, String> {
     }
     let journal = MemoryFile::new().map_err(|why| format!("cannot keep a journal: {why}"))?;
     command.env(journal::VARIABLE, journal.path()).env(question::BEGINNING, beginning);
+    // A lone nvcc does not use that view, and common.mk runs many.
+    let is_nvcc = file_name(&words[0]) == "nvcc";
+    let restore = || if is_nvcc { Vec::new() } else { stand_in::restore_detached(&settings) };
+    restore();
     let status = match child::run(&mut command) {
         Ok(status) => status,
         Err(why) => return Ok(child::cannot_run(&command, &why)),
     };
 
     entries.extend(journal::parse(&journal.content().unwrap_or_default()));
+    entries.extend(restore().iter().map(|file| (Topic::Overwritten, file.display().to_string())));
     // The shell's status for a program that it did not find.
     if let Some(script) = script.filter(|_| status == 127) {
         entries.extend(shell::missing_nvccs(&script).map(|path| (Topic::Bypassed, path)));

@@ -15,6 +15,7 @@ use super::{installation, stand_in};
 const TOOLKIT_VARIABLES: [&str; 4] = ["CUDA_PATH", "CUDA_HOME", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR"];
 /// These are only replaced: they have other meanings too, or CMake warns of them.
 const OTHER_VARIABLES: [&str; 5] = ["CUDA_DIR", "CUDA_BIN_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDAHOME"];
+const SDK_VARIABLES: [&str; 2] = ["NVSDKCOMPUTE_ROOT", "NVSDKCUDA_ROOT"];
 
 /// Splits an argument such as `CXX=g++-12` or `-DCMAKE_C_COMPILER=/usr/bin/gcc`.
 pub fn compiler_setting(word: &OsStr) -> Option<(&OsStr, &OsStr)> {
@@ -56,11 +57,12 @@ pub fn redirect_command(words: &[OsString], settings: &Settings, entries: &mut V
 
 /// The variables to set. `script` is the text of the command, if it is a script.
 pub fn variables(settings: &Settings, script: &str) -> Vec<(&'static str, OsString)> {
-    let root = settings.root.as_os_str();
-    let mut defaults = Vec::from(TOOLKIT_VARIABLES.map(|name| (name, root.to_owned())));
-    defaults.extend(NVCC_VARIABLES.map(|name| (name, settings.program("nvcc").into())));
-    defaults.extend(["NVSDKCOMPUTE_ROOT", "NVSDKCUDA_ROOT"].map(|name| (name, joined(&[&root, &"/sdk"]))));
-    defaults.extend(toolkit_paths::runs_nvcc_from("CUDA_DIR", script).then(|| ("CUDA_DIR", root.to_owned())));
+    let (root, detached) = (settings.root.as_os_str(), settings.detached());
+    let guess = |part: &str| joined(&[&detached, &part]);
+    let mut defaults = Vec::from(TOOLKIT_VARIABLES.map(|name| (name, guess(""))));
+    defaults.extend(NVCC_VARIABLES.map(|name| (name, guess("/bin/nvcc"))));
+    defaults.extend(SDK_VARIABLES.map(|name| (name, guess("/sdk"))));
+    defaults.extend(toolkit_paths::runs_nvcc_from("CUDA_DIR", script).then(|| ("CUDA_DIR", guess(""))));
     defaults.retain(|(name, _)| variable(name).is_none() && !toolkit_paths::script_has_its_own(name, script));
     let mut names = variable(make::OUR_DEFAULTS).unwrap_or_default();
     defaults.iter().for_each(|(name, _)| names.push(format!(" {name}")));
@@ -72,19 +74,19 @@ pub fn variables(settings: &Settings, script: &str) -> Vec<(&'static str, OsStri
         variables.extend(names.iter().filter_map(|&name| Some((name, replacement(&variable(name)?)?))));
     };
     replace(&[&TOOLKIT_VARIABLES[..], &OTHER_VARIABLES[..]].concat(), &|value| {
-        let (place, in_use) = (Path::new(value), &settings.choices.toolkit.root);
-        let is_a_toolkit = place.join("bin/nvcc").exists() || is_same_file(place, in_use);
-        is_a_toolkit
-            .then(|| root.to_owned())
-            .or_else(|| toolkit_paths::redirect("CUDA", value.as_ref(), settings))
+        let place = Path::new(value);
+        if is_same_file(place, &settings.choices.toolkit.root) || is_same_file(place, &settings.root) {
+            return Some(root.to_owned());
+        }
+        toolkit_paths::redirect("CUDA", place, settings)
+            .or_else(|| place.join("bin/nvcc").exists().then(|| guess("")))
     });
-    replace(&["NVSDKCOMPUTE_ROOT", "NVSDKCUDA_ROOT"], &|sdk| {
-        (!Path::new(sdk).exists()).then(|| joined(&[&root, &"/sdk"]))
-    });
+    replace(&SDK_VARIABLES, &|sdk| (!Path::new(sdk).exists()).then(|| guess("/sdk")));
     replace(&NVCC_VARIABLES, &|value| {
         let (program, options) = split_once(value, b' ').unwrap_or((value, "".as_ref()));
         let space = if options.is_empty() { "" } else { " " };
-        (file_name(program) == "nvcc").then(|| joined(&[&settings.program("nvcc"), &space, &options]))
+        let ours = toolkit_paths::redirect("NVCC", program.as_ref(), settings).unwrap_or(guess("/bin/nvcc"));
+        (file_name(program) == "nvcc").then(|| joined(&[&ours, &space, &options]))
     });
     replace(&["CC", "CXX"], &|value| with_stand_in(value, settings));
 

@@ -81,6 +81,11 @@ impl Settings {
         self.root.join("bin").join(name)
     }
 
+    /// What a build gets where we only guess that it means the toolkit. No write there can reach the toolkit.
+    pub fn detached(&self) -> PathBuf {
+        self.root.join("detached/cuda")
+    }
+
     /// Our headers that add to the toolkit's, and have their names.
     pub fn bridge_headers(&self) -> PathBuf {
         self.root.join("bridges")

@@ -25,6 +25,7 @@ fn line(topic: Topic) -> Option<&'static str> {
         }
         Topic::Replaced => "warning: these no longer build, so cudrv's were used, without any edits of yours",
         Topic::CutPointer => "warning: a pointer is cut to 32 bits, which is wrong if it is used again, in",
+        Topic::Overwritten => "warning: the build overwrote files in what cudrv gave it as the toolkit",
         Topic::RanNvcc | Topic::RanHostCompiler | Topic::Question | Topic::Bypassed | Topic::Edit => {
             return None;
         }
@@ -62,10 +63,17 @@ pub fn changes(entries: &[Entry], is_quiet: bool) -> String {
             text +=
                 &format!("{}{line}: {}\n", if is_quiet { "cudrv port: " } else { "  " }, listed(&details));
         }
-        if topic == Topic::LacksVolatile {
-            text += "    fix: put __syncwarp() between each write and its read, declare the memory `volatile`, or build \
-                     from clean with `cudrv port --assume-volatile`\n";
-        }
+        text += match topic {
+            Topic::LacksVolatile => {
+                "    fix: put __syncwarp() between each write and its read, declare the memory `volatile`, or build \
+                 from clean with `cudrv port --assume-volatile`\n"
+            }
+            Topic::Overwritten => {
+                "    fix: set CUDA_HOME, or the build's own variable, to the directory that it is to fill. \
+                 The real toolkit is unchanged, and those writes are undone\n"
+            }
+            _ => "",
+        };
     }
     text
 }

@@ -42,6 +42,7 @@ pub fn rewrite(original: &CommandLine, role: Role, remedies: &[Remedy], settings
         obsolete::remove(&mut line, settings, &mut changes);
     }
     if line.tool == Tool::Nvcc {
+        search_paths::prefer_real_libraries(&mut line, settings);
         let is_old = architectures::rewrite(&mut line, settings, &mut changes);
         if line.has_source(Language::Cuda) {
             (lockstep, obstacle) = choose_lockstep(&line, is_old, settings);

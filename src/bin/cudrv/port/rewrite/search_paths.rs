@@ -45,6 +45,18 @@ pub fn add_headers(line: &mut CommandLine, settings: &Settings) {
     }
 }
 
+/// nvlink cannot read the linker scripts that the detached view has for large libraries.
+pub fn prefer_real_libraries(line: &mut CommandLine, settings: &Settings) {
+    for argument in std::mem::take(&mut line.arguments) {
+        let real = argument.path().strip_prefix(settings.detached()).map(|part| settings.root.join(part));
+        match (argument.name.as_str(), real.ok().filter(|real| real.exists())) {
+            ("-L", Some(real)) => line.arguments.extend([Argument::joined("-L", real), argument]),
+            ("", Some(real)) => line.arguments.push(Argument::joined("", real)),
+            _ => line.arguments.push(argument),
+        }
+    }
+}
+
 pub fn add_libraries(line: &mut CommandLine, settings: &Settings) {
     let lib64 = settings.root.join("lib64");
     let has = |directory: &Path, extension: &str| {

@@ -21,7 +21,8 @@ pub fn redirect(name: &str, path: &Path, settings: &Settings) -> Option<OsString
     let is_gone = !nvcc.exists() && (is_nvcc || is_a_usual_place(root));
     let is_a_toolkit = is_gone || is_same_file(&nvcc, &settings.choices.toolkit.nvcc);
     (path.is_absolute() && is_a_toolkit && (is_nvcc || names_a_toolkit(name))).then(|| {
-        let mut replaced = settings.root.as_os_str().to_owned();
+        let mut replaced =
+            if is_gone { settings.detached() } else { settings.root.to_path_buf() }.into_os_string();
         replaced.push(if is_nvcc {
             "/bin/nvcc"
         } else if bin == root {

@@ -3,8 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+
+use crate::port::process::quoted;
+
+pub fn user() -> u32 {
+    fs::metadata("/proc/self").map_or(0, |process| process.uid())
+}
 
 /// Makes the directory, and keeps other processes from changing it until the result is dropped.
 #[allow(unsafe_code)]
@@ -26,6 +32,15 @@ pub fn replace_file(file: &Path, content: &[u8]) -> io::Result<()> {
     draft.write_all(content)?;
     // Closed first: a script cannot be run while it is open for writing.
     Ok(draft.into_temp_path().persist(file)?)
+}
+
+pub fn is_a_program(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0)
+}
+
+/// A script that runs `program` by its own path.
+pub fn script_for(program: &Path) -> Vec<u8> {
+    [b"#!/bin/sh\nexec ", &quoted([program.as_os_str()])[..], b" \"$@\"\n"].concat()
 }
 
 /// A real directory, in place of any link. Its parent must be one already.

@@ -9,20 +9,21 @@
 //! | `make`, `scons` | what those two read besides the project's files, and the shell for their commands |
 //! | `driver` | a stub of libcuda.so alone, for CMake on a machine with no driver |
 //! | `include`, `lib64`, `nvvm`, ... | the toolkit's files |
+//! | `detached` | the same again, with no link that a write could follow: see `detached` |
 
 use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::Path;
 
-use super::files::{directory, link, mirror, replace_file};
-use crate::port::process::{file_name, quoted};
+use super::files::{directory, is_a_program, link, mirror, replace_file, script_for};
+use crate::port::process::{file_name, find_program, is_same_file, quoted};
 use crate::port::settings::{Lockstep, Settings};
 
 /// A directory from which a project's `../../common/common.mk`, at any usual depth, is ours.
 pub const SDK_PROJECT: &str = "sdk/src/src/src/src";
 
-/// The toolkit's root may be /usr, or a conda environment, so its files are picked by how their names start.
+/// Where the toolkit's root is /usr, or a conda environment, its files are picked by how their names start.
 const PROGRAMS: &str = "crt ptxas fatbinary bin2c cu++ cuda cuobj nvdis nvlink nvpr";
 const LIBRARIES: &str = "libcublas libcud libcuf libcul libcupti libcurand libcus libcutensor libnccl libnpp libnv \
                          libOpenCL cmake";
@@ -37,7 +38,7 @@ fn starts_with_any(name: &str, starts: &str) -> bool {
 
 /// Makes the stand-in, or completes one that is there, of any version.
 pub fn fill(settings: &Settings) -> io::Result<()> {
-    remove_outward_links(&settings.root)?;
+    remove_outward_links(&settings.root, &settings.detached())?;
     add_toolkit(settings)?;
     add_programs(settings)?;
     add_sdk(settings)?;
@@ -48,13 +49,16 @@ pub fn fill(settings: &Settings) -> io::Result<()> {
     })
 }
 
-/// Removes the links to files that are gone, and those to whole directories, which version 1 had.
-fn remove_outward_links(directory: &Path) -> io::Result<()> {
+/// Removes the links to files that are gone, with their `copies`, and the links to whole directories of version 1.
+fn remove_outward_links(directory: &Path, copies: &Path) -> io::Result<()> {
     for entry in fs::read_dir(directory)?.flatten() {
-        let path = entry.path();
+        let (path, copy) = (entry.path(), copies.join(entry.file_name()));
         match path.read_link() {
-            Ok(target) if !path.exists() || target.is_absolute() && path.is_dir() => fs::remove_file(path)?,
-            Err(_) if path.is_dir() => remove_outward_links(&path)?,
+            Ok(target) if !path.exists() || target.is_absolute() && path.is_dir() => {
+                fs::remove_file(path)?;
+                let _ = fs::remove_file(copy);
+            }
+            Err(_) if path.is_dir() => remove_outward_links(&path, &copy)?,
             _ => {}
         }
     }
@@ -68,12 +72,16 @@ fn add_toolkit(settings: &Settings) -> io::Result<()> {
         !is_the_systems || starts_with_any(name, HEADERS)
     })?;
     mirror(&toolkit.root.join("bin"), &root.join("bin"), &|name| starts_with_any(name, PROGRAMS))?;
+    let has_its_own_root = !is_the_systems && !toolkit.root.join("conda-meta").exists();
+    if has_its_own_root {
+        add_other_programs(&toolkit.root.join("bin"), &root.join("bin"))?;
+    }
     mirror(&toolkit.root, root, &|name| ["nvvm", "extras", "version.json", "version.txt"].contains(&name))?;
 
     let lib64 = root.join("lib64");
     directory(&lib64)?;
     if let Some(lib) = &toolkit.lib {
-        mirror(lib, &lib64, &|name| name == "stubs" || starts_with_any(name, LIBRARIES))?;
+        mirror(lib, &lib64, &|name| has_its_own_root || name == "stubs" || starts_with_any(name, LIBRARIES))?;
     }
     // NVIDIA's wheels have libcudart.so.13, but not the name that -lcudart looks for.
     for name in fs::read_dir(&lib64)?.flatten().map(|entry| file_name(entry.path())).collect::<Vec<_>>() {
@@ -95,6 +103,19 @@ fn add_toolkit(settings: &Settings) -> io::Result<()> {
         directory(&target)?;
         link("../../include", &target.join("include"))?;
         link("../../lib64", &target.join("lib"))?;
+    }
+    Ok(())
+}
+
+/// As scripts, since compute-sanitizer and its like look for their files beside the path that they were started by.
+fn add_other_programs(from: &Path, to: &Path) -> io::Result<()> {
+    for name in fs::read_dir(from).into_iter().flatten().flatten().map(|entry| entry.file_name()) {
+        let (real, ours) = (from.join(&name), to.join(&name));
+        let is_hidden =
+            || find_program(&name, &super::real_search_path()).is_some_and(|it| !is_same_file(&it, &real));
+        if is_a_program(&real) && !ours.exists() && !is_hidden() {
+            replace_file(&ours, &script_for(&real))?;
+        }
     }
     Ok(())
 }
@@ -155,12 +176,11 @@ fn add_sdk(settings: &Settings) -> io::Result<()> {
 
     directory(&settings.sdk_libraries())?;
     let arch = std::env::consts::ARCH;
-    // No project has the first name, so a link can ask for ours by it.
-    let names = format!(
-        "cudrv-port cutil cutil32 cutil64 cutil_i386 cutil_{arch} shrutil shrutil_i386 shrutil_{arch}"
-    );
+    // No project has this name, so a link can ask for ours by it.
+    link(choices.lib.join("libcutil.a"), &settings.sdk_libraries().join("libcudrv-port.a"))?;
+    let names = format!("cutil cutil32 cutil64 cutil_i386 cutil_{arch} shrutil shrutil_i386 shrutil_{arch}");
     for name in names.split(' ').flat_map(|name| [format!("lib{name}.a"), format!("lib{name}D.a")]) {
-        link(choices.lib.join("libcutil.a"), &settings.sdk_libraries().join(name))?;
+        link("libcudrv-port.a", &settings.sdk_libraries().join(name))?;
     }
 
     for (target, name) in [("../lib", "common/lib"), ("common", "shared"), (".", "C"), ("sdk", "../samples")]

@@ -2,6 +2,7 @@
 //!
 //! Configured build trees hold its path, so it keeps its name, and is brought up to date in place.
 
+mod detached;
 mod files;
 mod layout;
 
@@ -25,7 +26,7 @@ const FORMAT: u32 = 2;
 pub fn stores() -> impl Iterator<Item = PathBuf> {
     let home = variable("HOME").map(|home| Path::new(&home).join(".local/share"));
     let usual = variable("XDG_DATA_HOME").map(PathBuf::from).or(home).map(|data| data.join("cudrv/port"));
-    let user = fs::metadata("/proc/self").map_or(0, |process| process.uid());
+    let user = files::user();
     let spares = [std::env::temp_dir(), "/tmp".into()].map(|place| place.join(format!("cudrv-port-{user}")));
     // Build files cannot take a toolkit's path with a space or the like in it.
     let is_plain = |store: &PathBuf| quoted([store.as_os_str()]) == store.as_os_str().as_encoded_bytes();
@@ -76,6 +77,11 @@ pub fn reopen(root: &Path) -> Result<Settings, String> {
     })
 }
 
+/// Makes the detached view agree with the toolkit again. Gives the files that differed.
+pub fn restore_detached(settings: &Settings) -> Vec<PathBuf> {
+    files::lock(&settings.root).and_then(|_lock| detached::restore(settings)).unwrap_or_default()
+}
+
 enum Failure {
     /// Another store may do.
     Store(String),
@@ -106,7 +112,7 @@ fn bring_up_to_date(root: &Path, choices: &Choices) -> Result<Settings, Failure>
         choices: choices.clone(),
         stamp: None,
     };
-    layout::fill(&settings).map_err(cannot_write)?;
+    layout::fill(&settings).and_then(|()| detached::restore(&settings)).map_err(cannot_write)?;
     // A failure to find nvcc's programs may pass, so it is never settled.
     settings.stamp = settings.abilities.nvcc_home.is_some().then(|| stamp(root, choices));
     let json = serde_json::to_vec_pretty(&settings).unwrap_or_default();

@@ -27,7 +27,7 @@ def _cudrv_port(root):
         generate(environment)
         environment["ENV"]["PATH"] = root + "/bin:" + environment["ENV"]["PATH"]
         # Without these, the usual CUDA tool for SCons looks only in a few fixed directories.
-        environment.SetDefault(CUDA_TOOLKIT_PATH=root, CUDA_SDK_PATH=root + "/sdk")
+        environment.SetDefault(CUDA_TOOLKIT_PATH=root + "/detached/cuda", CUDA_SDK_PATH=root + "/detached/cuda/sdk")
 
     posix.generate = generate_with_our_path
     posix.exec_subprocess = through_our_shell(posix.exec_subprocess)

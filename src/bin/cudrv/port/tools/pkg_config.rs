@@ -34,7 +34,8 @@ fn describe(package: &str, settings: &Settings) -> Option<String> {
     let (name, version) = package.split_once('-')?;
     let (major, minor) = version.split_once('.')?;
     major.parse::<u8>().and(minor.parse::<u8>()).ok()?;
-    let root = settings.root.display();
+    let detached = settings.detached();
+    let root = detached.display();
     let libraries = ["lib64", "lib64/stubs"]
         .into_iter()
         .find(|place| !name.contains('/') && settings.root.join(format!("{place}/lib{name}.so")).exists())?;
