@@ -82,6 +82,10 @@ without_the_sdks_common_mk() {
     port -- make -nB SDK=/gone
     expect_part "$output" "-ptx"
     expect_part "$output" "cudrv's were used: common.mk"
+    unset PKG_CONFIG_PATH
+    printf 'EXECUTABLE := a\nPTXFILES := a.cu\ninclude $(NVSDKCOMPUTE_ROOT)/C/common/common.mk\n' >Makefile
+    port -- make -B data/a.ptx
+    expect_part "$output" "ran 1 nvcc"
 }
 
 by_configure() {

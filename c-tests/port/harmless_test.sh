@@ -42,7 +42,7 @@ END
     echo ': "${CUDA_HOME:=$PWD/deps/cuda}"; '"$fill" >default.sh
     echo '[ -n "$CUDA_HOME" ] || CUDA_HOME=deps/cuda; '"$fill" >test.sh
     unset CUDA_HOME
-    for command in make 'sh default.sh' 'sh test.sh'; do
+    for command in make 'sh default.sh' 'sh -e test.sh'; do
         rm -rf deps
         # shellcheck disable=SC2086 # it has several words
         port -- $command
@@ -50,7 +50,37 @@ END
         cmp cuda.h deps/cuda/include/cuda.h
     done
     same_with_port sh -c 'echo ${CUDA_HOME:-deps/cuda}'
+    same_with_port sh -c 'echo ${CUDA_HOME:-$(echo nvcc)}'
     port --quiet -- sh -c 'test -x ${CUDA_HOME:-/usr/local/cuda-4.2}/bin/nvcc -a -n "${CUDA_HOME:-}"'
+}
+
+a_builds_own_toolkit_and_flags_win() {
+    start_project
+    mkdir -p other/bin
+    touch other/bin/nvcc
+    unset CUDA_HOME
+    printf 'CUDA_HOME ?= %s\nall: ; @echo $(CUDA_HOME)/bin/nvcc; sh inner.sh\n' "$PWD/other" >Makefile
+    echo 'echo ${NVCC:-/opt/cuda/bin/nvcc -DDOUBLE}' >inner.sh
+    same_with_port make
+    same_with_port sh inner.sh
+    same_with_port sh -c 'sh inner.sh'
+    same_with_port sh -c "echo \${CUDA_HOME:-$PWD/other}"
+}
+
+an_installed_program_has_no_empty_run_path() {
+    need cmake
+    start_project
+    echo 'int cudaDeviceSynchronize(void); int main(void) { return cudaDeviceSynchronize(); }' >a.c
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.10)
+project(a C)
+add_executable(a a.c)
+target_link_libraries(a $ENV{CUDA_PATH}/lib64/libcudart.so)
+install(TARGETS a DESTINATION .)
+END
+    port -- cmake -B build -DCMAKE_INSTALL_PREFIX="$PWD"
+    cmake --build build --target install
+    expect "$(realpath "$(objdump -p a | sed -n 's/ *R.*PATH *//p')")" "$(realpath "$CUDA_PATH/lib")"
 }
 
 a_missing_compiler_stays_missing_in_a_test() {
@@ -87,11 +117,10 @@ a_write_for_another_place_misses_the_toolkit() {
     echo 'for file in include/cuda.h lib64/libcubig.so{,.1}; do echo mine >"$1/$file"; done' >fill.sh
     echo 'bash fill.sh "$(eval echo "$PLACE")"' >outer.sh
     unset CUDA_PATH CUDA_HOME
-    for place in '${CUDA_HOME:-deps}' '${CUDA_PATH:-/srv/mine}' '${NVCC%/bin/nvcc}' '$CUDA_ROOT'; do
+    for place in '${CUDA_HOME:-deps}' '${CUDA_PATH:-/srv/mine}' '${CUDACXX%/bin/nvcc}' '$CUDA_ROOT'; do
         PLACE=$place CUDA_ROOT=/opt/cuda-4.2 PATH=${nvcc%/*}:$PATH port --quiet -- sh outer.sh
         expect "$(cksum "$toolkit"/{include/cuda.h,lib/libcubig.so.1})" "$before"
-        expect_part "$output" "the build overwrote"
-        expect_part "$output" "include/cuda.h"
+        expect_part "$output" "displaced/include/cuda.h"
     done
     export PATH=${nvcc%/*}:$PATH
     printf 'CUDA_DIR = /opt/cuda-4.2\nall: ; bash fill.sh $(CUDA_DIR)\n' >Makefile
@@ -102,12 +131,33 @@ a_write_for_another_place_misses_the_toolkit() {
     # The next build finds the toolkit there again, with its large programs and libraries.
     printf '#include <cuda.h>\nint answer(void);\nint main(void) { return answer() != 42 || !CUDA_VERSION; }\n' >main.c
     port --quiet -- sh -c '$CUDA_HOME/bin/ptxas --version >/dev/null &&
-        gcc -I$CUDA_HOME/include main.c -L$CUDA_HOME/lib64 -lcubig && ./a.out'
+        for name in cubig :libcubig.so.1; do gcc -I$CUDA_HOME/include main.c -L$CUDA_HOME/lib64 -l$name && ./a.out; done &&
+        /usr/bin/gcc -I$CUDA_HOME/include main.c -L$CUDA_HOME/lib64 -lcubig -Wl,-rpath,$CUDA_HOME/lib64 && ./a.out'
     expect "$output" ""
     # A makefile that means the toolkit gets its very files.
     printf 'CUDA_HOME ?= %s\nall: ; @cmp $(CUDA_HOME)/lib/libcubig.so.1 %s/lib/libcubig.so.1 # $(CUDA_HOME)/bin/nvcc\n' \
         "$toolkit" "$toolkit" >Makefile
     port -- make
+
+    # What it copies is its own, and cudrv's files are safe too.
+    cp "$CUDRV_OUT/include/cutil/helper_cuda.h" .
+    CUDA_HOME=$toolkit port -- bash -c 'cp -r $CUDA_HOME/include $CUDA_HOME/lib64 . && cp -r $CUDA_HOME whole &&
+        for file in {.,whole}/include/cuda.h {.,whole}/lib64/libcubig.so.1; do cp main.c $file; done
+        cp main.c $CUDA_HOME/samples/common/inc/helper_cuda.h'
+    expect "$(cksum "$toolkit"/{include/cuda.h,lib/libcubig.so.1})" "$before"
+    cmp main.c include/cuda.h
+    cmp helper_cuda.h "$CUDRV_OUT/include/cutil/helper_cuda.h"
+}
+
+a_builds_files_do_not_reach_the_next() {
+    use_a_spare_toolkit
+    start_project
+    unset CUDA_HOME
+    port --quiet -- sh -c 'echo mine >$CUDA_HOME/include/config.h'
+    expect "$(<"$(grep -o '/.*/config.h' <<<"$output")")" mine
+    echo '/* newer */' >>"$toolkit/include/cuda.h"
+    port --quiet -- sh -c 'test ! -e $CUDA_HOME/include/config.h && tail -n 1 $CUDA_HOME/include/cuda.h'
+    expect "$output" '/* newer */'
 }
 
 all_of_the_toolkit_is_there() {
@@ -231,9 +281,12 @@ an_unusable_store() {
 
 check "port: a project's directory is not taken for the toolkit" a_projects_directory_is_not_the_toolkit
 check "port: a build that fills a toolkit of its own leaves the real one alone" a_build_fills_a_toolkit_of_its_own
+check "port: a build's own toolkit, and its flags for nvcc, win" a_builds_own_toolkit_and_flags_win
+check "port: an installed program does not search the current directory" an_installed_program_has_no_empty_run_path
 check "port: a rule that looks for a compiler keeps its answer" a_missing_compiler_stays_missing_in_a_test
 check "port: nothing is made or deleted in the toolkit through the stand-in" the_stand_in_shields_the_toolkit
 check "port: a write for another place cannot reach the toolkit" a_write_for_another_place_misses_the_toolkit
+check "port: one build's files do not reach the next" a_builds_files_do_not_reach_the_next
 check "port: a build finds the toolkit's other programs and libraries" all_of_the_toolkit_is_there
 check "port: a makefile keeps its meaning" make_keeps_its_meaning
 check "port: the project's own headers and libraries win" own_headers_and_libraries_win

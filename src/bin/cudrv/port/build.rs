@@ -22,7 +22,12 @@ pub fn run(options: &Options) -> Result<u8, String> {
     let words = environment::redirect_command(&options.command, &settings, &mut entries);
     let script = script(&options.command);
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).envs(environment::variables(&settings, script.as_deref().unwrap_or_default()));
+    let program = file_name(&words[0]);
+    command.args(&words[1..]).envs(environment::variables(
+        &settings,
+        &program,
+        script.as_deref().unwrap_or_default(),
+    ));
     if options.verbose {
         command.env(tools::VERBOSE, "1");
     }
@@ -32,23 +37,22 @@ pub fn run(options: &Options) -> Result<u8, String> {
     }
     let journal = MemoryFile::new().map_err(|why| format!("cannot keep a journal: {why}"))?;
     command.env(journal::VARIABLE, journal.path()).env(question::BEGINNING, beginning);
-    // A lone nvcc does not use that view, and common.mk runs many.
-    let is_nvcc = file_name(&words[0]) == "nvcc";
-    let restore = || if is_nvcc { Vec::new() } else { stand_in::restore_detached(&settings) };
-    restore();
+    // A lone nvcc writes nothing in the stand-in, and common.mk runs many.
+    let clean = || if program == "nvcc" { Vec::new() } else { stand_in::clean(&settings) };
+    entries.extend(clean());
     let status = match child::run(&mut command) {
         Ok(status) => status,
         Err(why) => return Ok(child::cannot_run(&command, &why)),
     };
 
     entries.extend(journal::parse(&journal.content().unwrap_or_default()));
-    entries.extend(restore().iter().map(|file| (Topic::Overwritten, file.display().to_string())));
+    entries.extend(clean());
     // The shell's status for a program that it did not find.
     if let Some(script) = script.filter(|_| status == 127) {
         entries.extend(shell::missing_nvccs(&script).map(|path| (Topic::Bypassed, path)));
     }
     let edits = if status == 0 { String::new() } else { summary::edits(&entries) };
-    let advice = summary::bypass_advice(&entries, &file_name(&words[0]), &settings.root);
+    let advice = summary::bypass_advice(&entries, &program, &settings.root);
     print_error(summary::changes(&entries, options.quiet) + &edits + &advice);
     Ok(status)
 }
@@ -114,9 +118,12 @@ fn check_architectures(options: &Options, settings: &Settings) -> Result<(), Str
 /// The text of the script that the command runs.
 fn script(words: &[OsString]) -> Option<String> {
     let is_shell = ["sh", "bash"].contains(&file_name(&words[0]).as_str());
-    let file = Path::new(words.get(usize::from(is_shell))?);
-    if is_shell && file == Path::new("-c") {
-        return Some(words.get(2)?.to_string_lossy().into_owned());
+    let is_an_option = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
+    let options: Vec<_> = words[1..].iter().take_while(is_an_option).filter(|_| is_shell).collect();
+    let word = words.get(usize::from(is_shell) + options.len())?;
+    if options.iter().any(|option| option.as_encoded_bytes().ends_with(b"c")) {
+        return Some(word.to_string_lossy().into_owned());
     }
-    file.metadata().is_ok_and(|it| it.len() < 1 << 16).then(|| read_text(file))?
+    // A larger file is a program.
+    Path::new(word).metadata().is_ok_and(|it| it.len() < 1 << 22).then(|| read_text(word.as_ref()))?
 }

@@ -56,14 +56,20 @@ pub fn redirect_command(words: &[OsString], settings: &Settings, entries: &mut V
 }
 
 /// The variables to set. `script` is the text of the command, if it is a script.
-pub fn variables(settings: &Settings, script: &str) -> Vec<(&'static str, OsString)> {
+pub fn variables(settings: &Settings, program: &str, script: &str) -> Vec<(&'static str, OsString)> {
     let (root, detached) = (settings.root.as_os_str(), settings.detached());
     let guess = |part: &str| joined(&[&detached, &part]);
     let mut defaults = Vec::from(TOOLKIT_VARIABLES.map(|name| (name, guess(""))));
     defaults.extend(NVCC_VARIABLES.map(|name| (name, guess("/bin/nvcc"))));
     defaults.extend(SDK_VARIABLES.map(|name| (name, guess("/sdk"))));
     defaults.extend(toolkit_paths::runs_nvcc_from("CUDA_DIR", script).then(|| ("CUDA_DIR", guess(""))));
-    defaults.retain(|(name, _)| variable(name).is_none() && !toolkit_paths::script_has_its_own(name, script));
+    // A default for NVCC that we cannot read may have flags in it.
+    let can_read_nvcc =
+        ["make", "gmake"].contains(&program) || script.contains("$NVCC") || script.contains("${NVCC");
+    defaults.retain(|(name, _)| *name != "NVCC" || can_read_nvcc);
+    defaults.retain(|(name, _)| {
+        variable(name).is_none() && !toolkit_paths::script_has_its_own(name, script, settings)
+    });
     let mut names = variable(make::OUR_DEFAULTS).unwrap_or_default();
     defaults.iter().for_each(|(name, _)| names.push(format!(" {name}")));
 

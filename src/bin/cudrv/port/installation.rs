@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::process::{file_name, find_program, read_text, split, variable};
-use super::settings::{StoredPath, Toolkit};
+use super::settings::{Choices, StoredPath, Toolkit};
 use crate::toolkit;
 
 /// The directories of cudrv's headers and libraries: installed with the command, or where pkg-config says.
@@ -63,11 +63,19 @@ pub fn toolkit(nvcc: Option<PathBuf>, lib: &Path, search_path: &OsStr) -> Result
 
 /// Where the toolkit that cudrv was built with may be: in the installer's copy, or where it was then.
 fn built_with(lib: &Path) -> Vec<PathBuf> {
-    let description = read_text(&lib.join("pkgconfig/cudrv-cutil.pc")).unwrap_or_default();
+    [lib.join("cudrv/toolkit")].into_iter().chain(recorded(lib, "cuda_root=")).collect()
+}
+
+pub fn common_mk(choices: &Choices) -> PathBuf {
+    let usual = choices.include.with_file_name("share/cudrv/common.mk");
+    recorded(&choices.lib, "common_mk=").filter(|_| !usual.exists()).unwrap_or(usual)
+}
+
+/// A path that the installer wrote in our pkg-config file.
+fn recorded(lib: &Path, name: &str) -> Option<PathBuf> {
+    let description = read_text(&lib.join("pkgconfig/cudrv-cutil.pc"))?;
     let value = |name| shlex::split(description.lines().find_map(|line| line.strip_prefix(name))?)?.pop();
-    let recorded = value("cuda_root=").zip(value("prefix="));
-    let recorded = recorded.map(|(root, prefix)| root.replace("${prefix}", &prefix).into());
-    [lib.join("cudrv/toolkit")].into_iter().chain(recorded).collect()
+    Some(value(name)?.replace("${prefix}", &value("prefix=")?).into())
 }
 
 /// The program in a value such as `g++-12 -m64`, if it is gcc or clang: its name, and the word itself.

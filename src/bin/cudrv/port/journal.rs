@@ -35,8 +35,8 @@ pub enum Topic {
     Replaced,
     /// An error that -fpermissive hides, and that may give a wrong address.
     CutPointer,
-    /// A file that the build overwrote in the stand-in's detached view.
-    Overwritten,
+    /// A file that the build wrote in the stand-in, by the path that it was moved to.
+    Displaced,
     /// An nvcc that the build ran, or failed to find, and that we cannot stand in for.
     Bypassed,
     /// Advice from the table of edits.

@@ -36,6 +36,12 @@ pub fn find_program(name: impl AsRef<OsStr>, search_path: &OsStr) -> Option<Path
     std::path::absolute(which::which_in(name, Some(search_path), ".").ok()?).ok()
 }
 
+/// The `g++` of `g++` or `g++-4.4`. Not that of a cross compiler, or of `gcc-ar`.
+pub fn plain_compiler(name: &str) -> Option<&str> {
+    let plain = name.trim_end_matches(|last: char| last.is_ascii_digit() || "-.".contains(last));
+    ["cc", "c++", "gcc", "g++"].contains(&plain).then_some(plain)
+}
+
 pub fn joined(parts: &[&dyn AsRef<OsStr>]) -> OsString {
     parts.iter().map(|part| part.as_ref()).collect()
 }

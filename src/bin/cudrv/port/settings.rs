@@ -56,6 +56,13 @@ pub struct Abilities {
     pub has_linkage_options: bool,
     /// The names in `programs` that are clang.
     pub clangs: Vec<String>,
+    /// Those that are a gcc before 6.
+    pub old_gccs: Vec<String>,
+}
+
+/// Such a gcc still gives old code its meaning, and refuses the flags that bring that back.
+pub fn is_before_gcc_6(version: &str) -> bool {
+    version.trim().split('.').next().and_then(|major| major.parse::<u8>().ok()).is_some_and(|major| major < 6)
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -79,6 +86,11 @@ impl Settings {
     /// The stand-in for nvcc, make or a host compiler.
     pub fn program(&self, name: &str) -> PathBuf {
         self.root.join("bin").join(name)
+    }
+
+    /// The toolkit's files as links, which no build is given. It is outside the root, which a build may copy whole.
+    pub fn links(&self) -> PathBuf {
+        self.root.with_extension("links")
     }
 
     /// What a build gets where we only guess that it means the toolkit. No write there can reach the toolkit.

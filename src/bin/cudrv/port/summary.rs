@@ -25,7 +25,9 @@ fn line(topic: Topic) -> Option<&'static str> {
         }
         Topic::Replaced => "warning: these no longer build, so cudrv's were used, without any edits of yours",
         Topic::CutPointer => "warning: a pointer is cut to 32 bits, which is wrong if it is used again, in",
-        Topic::Overwritten => "warning: the build overwrote files in what cudrv gave it as the toolkit",
+        Topic::Displaced => {
+            "warning: the build wrote in the stand-in toolkit, from where its files were moved to"
+        }
         Topic::RanNvcc | Topic::RanHostCompiler | Topic::Question | Topic::Bypassed | Topic::Edit => {
             return None;
         }
@@ -35,11 +37,12 @@ fn line(topic: Topic) -> Option<&'static str> {
 fn by_topic(entries: &[Entry]) -> BTreeMap<Topic, BTreeSet<&str>> {
     let mut topics = BTreeMap::<_, BTreeSet<&str>>::new();
     for (topic, detail) in entries {
-        // A file is in lock-step only if its code for every architecture is.
-        if *topic != Topic::Lockstep || !entries.contains(&(Topic::NoLockstep, detail.clone())) {
-            topics.entry(*topic).or_default().insert(detail);
-        }
+        topics.entry(*topic).or_default().insert(detail);
     }
+    // A file is in lock-step only if its code for every architecture is.
+    let lost = topics.get(&Topic::NoLockstep).cloned().unwrap_or_default();
+    topics.entry(Topic::Lockstep).or_default().retain(|file| !lost.contains(file));
+    topics.retain(|_, details| !details.is_empty());
     topics
 }
 
@@ -68,9 +71,9 @@ pub fn changes(entries: &[Entry], is_quiet: bool) -> String {
                 "    fix: put __syncwarp() between each write and its read, declare the memory `volatile`, or build \
                  from clean with `cudrv port --assume-volatile`\n"
             }
-            Topic::Overwritten => {
-                "    fix: set CUDA_HOME, or the build's own variable, to the directory that it is to fill. \
-                 The real toolkit is unchanged, and those writes are undone\n"
+            Topic::Displaced => {
+                "    fix: set CUDA_HOME, or the build's own variable, to the directory that it is to fill; or run that \
+                 step without `cudrv port`\n"
             }
             _ => "",
         };

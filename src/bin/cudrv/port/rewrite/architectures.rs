@@ -60,12 +60,13 @@ pub fn names_a_dead_one(line: &CommandLine, settings: &Settings) -> bool {
     asked_for(line).unwrap_or_default().into_iter().any(|number| is_dead(number, settings))
 }
 
-/// Returns whether the build is an old one: it asks for a GPU before Volta, or names none.
+/// Returns whether the build is an old one: it asks for a GPU before Volta, or names neither a GPU nor a recent C++.
 pub fn rewrite(line: &mut CommandLine, settings: &Settings, changes: &mut Vec<Entry>) -> bool {
     let asked = asked_for(line);
     let (names_none, asked) = (asked.is_none(), asked.unwrap_or_default());
-    let is_old = names_none || asked.iter().any(|number| *number < VOLTA);
-    if !is_old && !names_a_dead_one(line, settings) {
+    let is_old =
+        names_none && !line.asks_for_a_recent_standard() || asked.iter().any(|number| *number < VOLTA);
+    if !names_none && !is_old && !names_a_dead_one(line, settings) {
         return false;
     }
 

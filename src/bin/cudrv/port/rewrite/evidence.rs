@@ -260,9 +260,5 @@ pub fn blames_the_bridges(messages: &str, line: &CommandLine, settings: &Setting
 
 /// A compiler's messages without colours, and with plain quotes.
 pub fn plain_text(output: &str) -> String {
-    let mut pieces = output.split("\x1b[");
-    let first = pieces.next().unwrap_or_default();
-    let rest = pieces
-        .map(|piece| piece.split_once(|end: char| end.is_ascii_alphabetic()).map_or("", |(_, text)| text));
-    [first].into_iter().chain(rest).collect::<String>().replace(['‘', '’'], "'")
+    anstream::adapter::strip_str(output).to_string().replace(['‘', '’'], "'")
 }

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::toolkit_paths;
-use crate::port::process::{is_same_file, read_text};
+use crate::port::process::read_text;
 use crate::port::settings::Settings;
 
 #[derive(Default)]
@@ -55,13 +55,14 @@ impl Makefiles {
     }
 
     /// Whether it gives the variable a meaning of its own, so that a default of ours must not take its place.
-    pub fn has_its_own(&self, name: &str, settings: &Settings) -> bool {
+    pub fn has_its_own(&self, name: &str) -> bool {
         let is_a_toolkit = |it: &Assignment| toolkit_paths::is_a_usual_place(it.value.as_ref());
-        let Some(all) = self.assignments.get(name) else { return false };
-        let is_in_use = |it: &Assignment| is_same_file(it.value.as_ref(), &settings.choices.toolkit.root);
+        // A script that it runs may have a default for NVCC with flags in it.
+        let Some(all) = self.assignments.get(name) else {
+            return name == "NVCC" && !self.is_incomplete && !self.text.contains(name);
+        };
         match toolkit_paths::runs_nvcc_from(name, &self.text) {
-            // It may copy a library from there, and our default has only scripts for the large ones.
-            _ if all.iter().all(is_in_use) => true,
+            _ if all.iter().all(|it| Path::new(&it.value).join("bin/nvcc").exists()) => true,
             // The build may put a toolkit of its own there.
             true => all.iter().any(|it| toolkit_paths::may_be_in_the_build(&it.value)),
             false => !all.iter().all(is_a_toolkit),

@@ -41,8 +41,8 @@ pub fn rewrite(original: &CommandLine, role: Role, remedies: &[Remedy], settings
     if role == Role::Step || line.tool == Tool::Nvcc {
         obsolete::remove(&mut line, settings, &mut changes);
     }
+    search_paths::prefer_real_libraries(&mut line, settings);
     if line.tool == Tool::Nvcc {
-        search_paths::prefer_real_libraries(&mut line, settings);
         let is_old = architectures::rewrite(&mut line, settings, &mut changes);
         if line.has_source(Language::Cuda) {
             (lockstep, obstacle) = choose_lockstep(&line, is_old, settings);

@@ -6,7 +6,7 @@ use super::arguments::{Argument, Tool};
 use super::command_line::CommandLine;
 use super::toolkit_paths;
 use crate::port::journal::{Entry, Topic};
-use crate::port::process::{file_name, find_program, split};
+use crate::port::process::{file_name, find_program, plain_compiler, split};
 use crate::port::settings::Settings;
 use crate::port::stand_in;
 
@@ -63,8 +63,7 @@ fn host_compiler(ccbin: &Argument, settings: &Settings) -> Option<Argument> {
         return settings.real_program(&file_name(path)).map(|real| Argument::option("-ccbin", real));
     }
     let is_there = path.exists() || find_program(path, &stand_in::real_search_path()).is_some();
-    let is_gone =
-        !is_there && (path.is_absolute() || toolkit_paths::plain_compiler(&file_name(path)).is_some());
+    let is_gone = !is_there && (path.is_absolute() || plain_compiler(&file_name(path)).is_some());
     (!is_gone).then(|| ccbin.clone())
 }
 

@@ -5,7 +5,7 @@ use super::command_line::{CommandLine, Language, Role};
 use super::remedies::Remedy;
 use crate::port::journal::{Entry, Topic};
 use crate::port::process::{file_name, variable};
-use crate::port::settings::Settings;
+use crate::port::settings::{Settings, is_before_gcc_6};
 
 #[derive(PartialEq)]
 enum Family {
@@ -26,6 +26,8 @@ fn family(line: &CommandLine, settings: &Settings) -> Family {
     match name.contains("clang") || settings.abilities.clangs.contains(&name) {
         true => Family::Clang,
         false if ["icc", "icpc", "icpx", "nvc++", "pgc++", "xlc++"].contains(&name.as_str()) => Family::Other,
+        false if settings.abilities.old_gccs.contains(&name) => Family::Other,
+        false if name.rsplit_once('-').is_some_and(|(_, version)| is_before_gcc_6(version)) => Family::Other,
         false => Family::Gcc,
     }
 }

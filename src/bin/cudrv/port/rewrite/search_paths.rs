@@ -45,7 +45,7 @@ pub fn add_headers(line: &mut CommandLine, settings: &Settings) {
     }
 }
 
-/// nvlink cannot read the linker scripts that the detached view has for large libraries.
+/// The detached view has linker scripts for large libraries, which nvlink cannot read, and lacks their versioned names.
 pub fn prefer_real_libraries(line: &mut CommandLine, settings: &Settings) {
     for argument in std::mem::take(&mut line.arguments) {
         let real = argument.path().strip_prefix(settings.detached()).map(|part| settings.root.join(part));
@@ -71,11 +71,18 @@ pub fn add_libraries(line: &mut CommandLine, settings: &Settings) {
                 && (file.starts_with(&*settings.root) || file.starts_with(&**lib))
         };
         if has(&lib64, "so")
+            || line
+                .values("-l")
+                .any(|name| name.strip_prefix(':').is_some_and(|file| lib64.join(file).exists()))
             || line.paths("").any(is_shared_library)
             || line.values("-cudart").any(|it| it == "shared")
         {
-            line.arguments
-                .push(Argument::option("-Xlinker", joined(&[&"-rpath=", lib as &dyn AsRef<OsStr>])));
+            let run_path = Argument::option("-Xlinker", joined(&[&"-rpath=", lib as &dyn AsRef<OsStr>]));
+            // CMake pads its own with colons, and cuts it out on installing. After it, ours would leave an empty
+            // entry, which means the current directory.
+            let is_padded = |it: &Argument| it.shown().contains("-rpath") && it.shown().ends_with(':');
+            let place = line.arguments.iter().position(is_padded).unwrap_or(line.arguments.len());
+            line.arguments.insert(place, run_path);
         }
     }
     line.arguments.extend(directories.into_iter().map(|directory| Argument::joined("-L", directory)));

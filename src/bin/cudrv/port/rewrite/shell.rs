@@ -7,9 +7,8 @@ use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::toolkit_paths::plain_compiler;
 use crate::port::journal::{Entry, Topic};
-use crate::port::process::{file_name, find_program, is_same_file};
+use crate::port::process::{file_name, find_program, is_same_file, plain_compiler};
 use crate::port::settings::Settings;
 use crate::port::stand_in::is_a_stand_in;
 

@@ -348,7 +348,14 @@ fn a_variable_is_overridden_only_if_it_surely_names_a_toolkit_that_is_gone() {
     let gone = makefiles.gone_toolkits(&machine.settings);
     let gone: Vec<_> =
         gone.iter().map(|(name, _, new)| machine.shortened(&format!("{name}={}", new.display()))).collect();
-    assert_eq!(gone, ["CUDA_BIN=~/port/bin", "CUDA_DIR=~/port/", "NVCC=~/port/bin/nvcc"]);
+    assert_eq!(
+        gone,
+        [
+            "CUDA_BIN=~/port/detached/cuda/bin",
+            "CUDA_DIR=~/port/detached/cuda/",
+            "NVCC=~/port/detached/cuda/bin/nvcc"
+        ]
+    );
 }
 
 #[test]
@@ -396,4 +403,23 @@ fn only_the_programs_of_a_shell_command_are_replaced() {
     }
     let other = Path::new(&machine.expanded("~/other/nvcc")).display().to_string();
     assert_eq!(redirected("~/other/nvcc a.cu").1, [(Topic::Bypassed, other)]);
+}
+
+#[test]
+fn a_recent_standard_is_not_old_unless_its_architecture_is() {
+    let machine = Machine::new(&["90"]);
+    assert_eq!(machine.rewritten("nvcc -std=c++17 a.cu").lockstep, Lockstep::IfNeeded);
+    assert_eq!(architectures("-std=c++20", &["90"]), "-gencode=arch=compute_90,code=[sm_90,compute_90]");
+    assert_eq!(machine.rewritten("nvcc -std=c++17 -arch=sm_60 a.cu").lockstep, Lockstep::Always);
+}
+
+#[test]
+fn a_gcc_that_is_old_itself_gets_no_flag_that_it_lacks() {
+    let mut machine = Machine::new(&[]);
+    machine.settings.abilities.old_gccs.push("g++".into());
+    machine.write("usr/g++-4.8", "");
+    for command in ["g++ -w -c a.cpp", "nvcc -ccbin ~/usr/g++-4.8 -c a.cu"] {
+        let words = machine.words(&machine.rewritten(command).line);
+        assert!(!words.contains("sanitize") && !words.contains("nonnull"), "{words}");
+    }
 }

@@ -53,29 +53,31 @@ pub fn is_a_usual_place(root: &Path) -> bool {
 }
 
 /// Whether a variable's value, as a makefile or a script writes it, may lead into the build's own tree:
-/// `deps/cuda` or `$(BUILD)/cuda`, but not `/sw/cuda` or `$(OTHER)`.
+/// `deps/cuda` or `$(BUILD)/cuda`, but not `/sw/cuda` or `$(OTHER)`. One that looks for nvcc needs no default either.
 pub fn may_be_in_the_build(value: &str) -> bool {
     let value = value.trim_start_matches(['"', '\'']);
-    !value.is_empty() && !value.starts_with('/') && (!value.starts_with('$') || value.contains('/'))
+    !value.is_empty()
+        && !value.starts_with('/')
+        && (!value.starts_with('$') || value.contains('/') || value.contains("nvcc"))
 }
 
-/// Whether a script gives the variable such a value, as in `${NAME:-deps/cuda}` or `NAME=$PWD/cuda`.
-pub fn script_has_its_own(name: &str, script: &str) -> bool {
+/// Whether a script gives the variable such a value, as in `${NAME:-deps/cuda}` or `NAME=$PWD/cuda`; or another
+/// toolkit; or an nvcc with flags.
+pub fn script_has_its_own(name: &str, script: &str, settings: &Settings) -> bool {
     let values = script.split(name).skip(1).filter_map(|rest| {
         let value = rest.trim_start_matches(':').strip_prefix(['=', '-'])?;
         value.split(['\n', ';']).next()
     });
     let is_empty = |value: &str| value.trim_start_matches(['"', '\'']).starts_with(['}', ' ']);
-    { values }.any(|value| !is_empty(value) && may_be_in_the_build(value))
+    let is_another = |value: &str| {
+        let value = value.split('}').next().unwrap_or_default().trim_matches(['"', '\'']);
+        let nvcc = Path::new(value).join("bin/nvcc");
+        value.contains("nvcc -") || nvcc.exists() && !is_same_file(&nvcc, &settings.choices.toolkit.nvcc)
+    };
+    { values }.any(|value| !is_empty(value) && (may_be_in_the_build(value) || is_another(value)))
 }
 
 /// Whether a makefile or a script has `$(NAME)/bin/nvcc`, in any spelling.
 pub fn runs_nvcc_from(name: &str, text: &str) -> bool {
     ["", ")", "}"].iter().any(|end| text.contains(&format!("{name}{end}/bin/nvcc")))
-}
-
-/// The `g++` of `g++` or `g++-4.4`. Not that of a cross compiler, or of `gcc-ar`.
-pub fn plain_compiler(name: &str) -> Option<&str> {
-    let plain = name.trim_end_matches(|last: char| last.is_ascii_digit() || "-.".contains(last));
-    ["cc", "c++", "gcc", "g++"].contains(&plain).then_some(plain)
 }

@@ -2,21 +2,26 @@
 //!
 //! | directory | content |
 //! | --- | --- |
-//! | `bin` | the scripts, and the toolkit's other programs |
 //! | `hooks`, `hooks-lockstep` | nvcc itself, with a profile that makes it run our `ptxas` and `fatbinary` |
 //! | `bridges` | cudrv's headers that add to the toolkit's |
-//! | `sdk`, `samples` | cudrv's other headers, its libraries and common.mk, where the SDK had its own |
 //! | `make`, `scons` | what those two read besides the project's files, and the shell for their commands |
 //! | `driver` | a stub of libcuda.so alone, for CMake on a machine with no driver |
+//!
+//! The rest is laid out in `Settings::links`, from which `views` makes what builds see:
+//!
+//! | directory | content |
+//! | --- | --- |
+//! | `bin` | the scripts, and the toolkit's other programs |
+//! | `sdk`, `samples` | cudrv's other headers, its libraries and common.mk, where the SDK had its own |
 //! | `include`, `lib64`, `nvvm`, ... | the toolkit's files |
-//! | `detached` | the same again, with no link that a write could follow: see `detached` |
 
 use std::ffi::OsStr;
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::files::{directory, is_a_program, link, mirror, replace_file, script_for};
+use crate::port::installation;
 use crate::port::process::{file_name, find_program, is_same_file, quoted};
 use crate::port::settings::{Lockstep, Settings};
 
@@ -38,7 +43,9 @@ fn starts_with_any(name: &str, starts: &str) -> bool {
 
 /// Makes the stand-in, or completes one that is there, of any version.
 pub fn fill(settings: &Settings) -> io::Result<()> {
-    remove_outward_links(&settings.root, &settings.detached())?;
+    directory(&settings.links())?;
+    remove_outward_links(&settings.root, &[])?;
+    remove_outward_links(&settings.links(), &[settings.root.to_path_buf(), settings.detached()])?;
     add_toolkit(settings)?;
     add_programs(settings)?;
     add_sdk(settings)?;
@@ -50,15 +57,16 @@ pub fn fill(settings: &Settings) -> io::Result<()> {
 }
 
 /// Removes the links to files that are gone, with their `copies`, and the links to whole directories of version 1.
-fn remove_outward_links(directory: &Path, copies: &Path) -> io::Result<()> {
+fn remove_outward_links(directory: &Path, copies: &[PathBuf]) -> io::Result<()> {
     for entry in fs::read_dir(directory)?.flatten() {
-        let (path, copy) = (entry.path(), copies.join(entry.file_name()));
+        let path = entry.path();
+        let copies: Vec<_> = copies.iter().map(|view| view.join(entry.file_name())).collect();
         match path.read_link() {
             Ok(target) if !path.exists() || target.is_absolute() && path.is_dir() => {
                 fs::remove_file(path)?;
-                let _ = fs::remove_file(copy);
+                copies.iter().for_each(|copy| _ = fs::remove_file(copy));
             }
-            Err(_) if path.is_dir() => remove_outward_links(&path, &copy)?,
+            Err(_) if path.is_dir() => remove_outward_links(&path, &copies)?,
             _ => {}
         }
     }
@@ -66,7 +74,7 @@ fn remove_outward_links(directory: &Path, copies: &Path) -> io::Result<()> {
 }
 
 fn add_toolkit(settings: &Settings) -> io::Result<()> {
-    let (root, toolkit) = (&*settings.root, &settings.choices.toolkit);
+    let (root, toolkit) = (&settings.links(), &settings.choices.toolkit);
     let is_the_systems = toolkit.include.join("stdio.h").exists();
     mirror(&toolkit.include, &root.join("include"), &|name| {
         !is_the_systems || starts_with_any(name, HEADERS)
@@ -93,7 +101,7 @@ fn add_toolkit(settings: &Settings) -> io::Result<()> {
         name == "libcuda.so" && !has_stub
     })?;
     link("lib64", &root.join("lib"))?;
-    mirror(&lib64.join("stubs"), &root.join("driver"), &|name| name == "libcuda.so")?;
+    mirror(&lib64.join("stubs"), &settings.root.join("driver"), &|name| name == "libcuda.so")?;
 
     // nvcc looks for these beside the directory that it was started from.
     let home = settings.abilities.nvcc_home.as_ref().and_then(|home| home.parent());
@@ -134,8 +142,9 @@ fn add_programs(settings: &Settings) -> io::Result<()> {
         ];
         replace_file(&place.join(name), &parts.concat())
     };
-    script(&root.join("bin"), "nvcc", "")?;
-    choices.programs.iter().try_for_each(|(name, _)| script(&root.join("bin"), name, ""))?;
+    let bin = settings.links().join("bin");
+    script(&bin, "nvcc", "")?;
+    choices.programs.iter().try_for_each(|(name, _)| script(&bin, name, ""))?;
     for (file, content) in [
         ("make/before.mk", include_str!("before.mk")),
         ("make/after.mk", include_str!("after.mk")),
@@ -167,20 +176,24 @@ fn add_programs(settings: &Settings) -> io::Result<()> {
 }
 
 fn add_sdk(settings: &Settings) -> io::Result<()> {
-    let (sdk, choices) = (settings.root.join("sdk"), &settings.choices);
-    directory(&settings.root.join(SDK_PROJECT))?;
+    let (sdk, choices) = (settings.links().join("sdk"), &settings.choices);
+    let libraries = sdk.join("lib");
+    directory(&settings.links().join(SDK_PROJECT))?;
     let is_of_the_sdk =
         |name: &str| starts_with_any(name, SDK_HEADERS) || starts_with_any(name, "cudrv_ bridge");
-    mirror(&choices.include.join("cutil"), &settings.sdk_headers(), &is_of_the_sdk)?;
-    link(choices.include.with_file_name("share/cudrv/common.mk"), &sdk.join("common/common.mk"))?;
+    mirror(&choices.include.join("cutil"), &sdk.join("common/inc"), &is_of_the_sdk)?;
+    // It finds cudrv from its own place, so a copy would not do.
+    let common_mk =
+        [b"include ", installation::common_mk(choices).as_os_str().as_encoded_bytes(), b"\n"].concat();
+    replace_file(&sdk.join("common/common.mk"), &common_mk)?;
 
-    directory(&settings.sdk_libraries())?;
+    directory(&libraries)?;
     let arch = std::env::consts::ARCH;
     // No project has this name, so a link can ask for ours by it.
-    link(choices.lib.join("libcutil.a"), &settings.sdk_libraries().join("libcudrv-port.a"))?;
+    link(choices.lib.join("libcutil.a"), &libraries.join("libcudrv-port.a"))?;
     let names = format!("cutil cutil32 cutil64 cutil_i386 cutil_{arch} shrutil shrutil_i386 shrutil_{arch}");
     for name in names.split(' ').flat_map(|name| [format!("lib{name}.a"), format!("lib{name}D.a")]) {
-        link("libcudrv-port.a", &settings.sdk_libraries().join(name))?;
+        link("libcudrv-port.a", &libraries.join(name))?;
     }
 
     for (target, name) in [("../lib", "common/lib"), ("common", "shared"), (".", "C"), ("sdk", "../samples")]

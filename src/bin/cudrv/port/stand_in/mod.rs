@@ -2,21 +2,22 @@
 //!
 //! Configured build trees hold its path, so it keeps its name, and is brought up to date in place.
 
-mod detached;
 mod files;
 mod layout;
+mod views;
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 pub use files::replace_file;
 pub use layout::SDK_PROJECT;
 
-use super::process::{file_name, quoted, variable};
-use super::settings::{Abilities, Choices, Settings};
+use super::journal::{self, Entry, Topic};
+use super::process::{file_name, plain_compiler, quoted, variable};
+use super::settings::{Abilities, Choices, Settings, is_before_gcc_6};
 
 const SETTINGS: &str = "cudrv-port.json";
 /// The version of the layout and the settings. docs/port.md describes each.
@@ -77,9 +78,13 @@ pub fn reopen(root: &Path) -> Result<Settings, String> {
     })
 }
 
-/// Makes the detached view agree with the toolkit again. Gives the files that differed.
-pub fn restore_detached(settings: &Settings) -> Vec<PathBuf> {
-    files::lock(&settings.root).and_then(|_lock| detached::restore(settings)).unwrap_or_default()
+/// Makes the stand-in agree with the toolkit again, and tells of the files that a build had written in it.
+pub fn clean(settings: &Settings) -> Vec<Entry> {
+    files::lock(&settings.root).and_then(|_lock| restore(settings)).unwrap_or_default()
+}
+
+fn restore(settings: &Settings) -> io::Result<Vec<Entry>> {
+    Ok(views::restore(settings)?.iter().map(|file| (Topic::Displaced, file.display().to_string())).collect())
 }
 
 enum Failure {
@@ -112,7 +117,8 @@ fn bring_up_to_date(root: &Path, choices: &Choices) -> Result<Settings, Failure>
         choices: choices.clone(),
         stamp: None,
     };
-    layout::fill(&settings).and_then(|()| detached::restore(&settings)).map_err(cannot_write)?;
+    layout::fill(&settings).map_err(cannot_write)?;
+    journal::record(&restore(&settings).map_err(cannot_write)?);
     // A failure to find nvcc's programs may pass, so it is never settled.
     settings.stamp = settings.abilities.nvcc_home.is_some().then(|| stamp(root, choices));
     let json = serde_json::to_vec_pretty(&settings).unwrap_or_default();
@@ -171,7 +177,13 @@ fn ask_compilers(choices: &Choices) -> Result<Abilities, String> {
     let is_clang = |real: &OsStr| fs::canonicalize(real).is_ok_and(|file| file_name(file).contains("clang"));
     let clangs =
         choices.programs.iter().filter(|(name, real)| name.contains("clang") || is_clang(real.as_ref()));
+    let is_old = |real: &Path| {
+        let output = Command::new(real).arg("-dumpversion").env("PATH", real_search_path()).output();
+        output.is_ok_and(|it| is_before_gcc_6(&String::from_utf8_lossy(&it.stdout)))
+    };
+    let gccs = choices.programs.iter().filter(|(name, _)| plain_compiler(name).is_some());
     Ok(Abilities {
+        old_gccs: gccs.filter(|(_, real)| is_old(real)).map(|(name, _)| name.clone()).collect(),
         architectures,
         nvcc_home: home.map(Into::into),
         has_linkage_options: nvcc(&["--help"]).contains("--static-global-template-stub"),

@@ -192,7 +192,9 @@ impl Compile<'_> {
         }
         // The compiler sees our file, and not the terminal.
         let has_colours = io::stderr().is_terminal() && variable("TERM").is_some_and(|name| name != "dumb");
-        if has_colours && line.tool != Tool::Nvcc {
+        if has_colours
+            && matches!(&line.tool, Tool::Host(name) if !self.settings.abilities.old_gccs.contains(name))
+        {
             words.insert(0, "-fdiagnostics-color=always".into());
         }
         words

@@ -47,7 +47,7 @@ pub fn run(name: &str, real: &Path, arguments: &[OsString], settings: &Settings)
 
     for name in text(&variable(OUR_DEFAULTS).unwrap_or_default()).split_whitespace() {
         let is_ours = variable(name).is_some_and(|value| Path::new(&value).starts_with(&*settings.root));
-        if is_ours && makefiles.has_its_own(name, settings) {
+        if is_ours && makefiles.has_its_own(name) {
             command.env_remove(name);
         }
     }

@@ -9,7 +9,9 @@ pub fn with_volatile_accesses(ptx: &str) -> String {
         _ => qualifiers.starts_with("shared."),
     };
     let marked = |line: &str| {
-        let qualifiers = ["ld.", "st."].iter().find_map(|opcode| line.trim_start().strip_prefix(opcode));
+        let guard = line.trim_start().strip_prefix('@').and_then(|rest| rest.split_once([' ', '\t']));
+        let instruction = guard.map_or(line, |(_, rest)| rest).trim_start();
+        let qualifiers = ["ld.", "st."].iter().find_map(|opcode| instruction.strip_prefix(opcode));
         match qualifiers.filter(|qualifiers| is_plain(qualifiers)) {
             Some(qualifiers) => format!("{}volatile.{qualifiers}", &line[..line.len() - qualifiers.len()]),
             None => line.to_owned(),
@@ -24,7 +26,7 @@ mod tests {
 
     #[test]
     fn accesses_that_may_be_shared_become_volatile() {
-        let plain = "\tld.u32 \t%r5, [%rd1+64];\n\tst.v2.f32 [%rd1], {%f1, %f2};\nst.shared.s8 [%r1], 0;\nst.u32 [%SP+4], 0;\n";
+        let plain = "\tld.u32 \t%r5, [%rd1+64];\n\tst.v2.f32 [%rd1], {%f1, %f2};\n@!%p1 st.shared.s8 [%r1], 0;\nst.u32 [%SP+4], 0;\n";
         let marked = plain.replace("ld.", "ld.volatile.").replace("st.", "st.volatile.");
         assert_eq!(with_volatile_accesses(plain), marked);
         let others = marked + "ld.param.b32 %r1, [p];\nld.global.nc.f32 %f1, [%rd1];";
