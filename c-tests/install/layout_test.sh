@@ -52,7 +52,7 @@ stub_has_every_function() {
 stages_in_destdir() {
     local stage="$work/a stage" libdir=/usr/lib/some-triplet
     umask 077
-    make_without_cargo install DESTDIR="$stage" PREFIX=/usr LIBDIR=$libdir
+    DATADIR=/data make_without_cargo install DESTDIR="$stage" PREFIX=/usr LIBDIR=$libdir
     expect "$(ls "$stage")" usr
     [[ -f $stage$libdir/libcudrv.so && -f $stage/usr/include/cudrv.h && -x $stage/usr/bin/cudrv ]]
     expect "$(grep -rlF "$stage" "$stage"; find "$stage" -lname '/*' -o -mindepth 1 ! -perm -o+r)" ''

@@ -3,6 +3,8 @@
 .PHONY: install uninstall dist
 
 PREFIX ?= /usr/local
+# Only make's command line sets these: in the environment, such a name may mean something else.
+$(foreach name,BINDIR LIBDIR INCLUDEDIR DATADIR RPATH,$(eval $(name) :=))
 
 BUILD_FACTS = $(call environment,OUT VERSION ABI_VERSION ARCH CUDA_ROOT CUDA_INCLUDE CUDA_LIB)
 INSTALL_CHOICES = $(call environment,DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR RPATH COPY_TOOLKIT CHECK_PATHS)
@@ -22,7 +24,7 @@ install: $(LIBRARIES) $(COMMAND)
 uninstall:
 	$(Q)$(BUILD_FACTS) $(INSTALL_CHOICES) packaging/install uninstall
 
-DIST ?= dist
+DIST := dist
 DIST_ARCHS ?= x86_64 aarch64
 
 dist:

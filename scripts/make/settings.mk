@@ -8,7 +8,8 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 # The number in the SONAMEs. It changes only when a release breaks a C caller.
 ABI_VERSION := 0
 
-PROFILE ?= release
+# The environment may hold another program's PROFILE, such as cargo's `debug`.
+PROFILE := $(or $(filter dev,$(PROFILE)),release)
 TARGET := $(patsubst $(CURDIR)/%,%,$(abspath $(or $(CARGO_TARGET_DIR),target)))
 cargo_out = $(TARGET)/$(addsuffix /,$(CARGO_BUILD_TARGET))$(1:dev=debug)
 CARGO_OUT := $(call cargo_out,$(PROFILE))
