@@ -8,6 +8,12 @@ use cudrv_sys::__internal::error::printable_path;
 /// Under a library directory. It has the version in its name, as the protocol is private to a release.
 const RUN_LIBRARY: &str = concat!("cudrv/run/libcudrv-run.so.", env!("CARGO_PKG_VERSION"));
 
+/// Where `cargo install` built the command, and left the sources. `make dist` records no such path.
+const SOURCES: Option<&str> = match option_env!("CUDRV_DIST") {
+    Some(_) => None,
+    None => Some(env!("CARGO_MANIFEST_DIR")),
+};
+
 /// A tree of this release's files.
 pub struct Installation {
     /// The directory that holds `include` and `lib`.
@@ -37,12 +43,11 @@ pub fn find() -> Result<Installation, String> {
     ))
 }
 
-/// `cargo install` leaves the sources where it built them, so the advice can name them.
+/// The command that installs the rest of cudrv under `prefix`.
 pub fn how_to_install(prefix: &Path) -> String {
     let quoted = |path: &Path| shlex::try_quote(&printable_path(path)).unwrap_or_default().into_owned();
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR"));
-    match sources.join("Makefile").is_file() {
-        true => format!("run `make install -C {} PREFIX={}`", quoted(sources), quoted(prefix)),
-        false => format!("run `make install PREFIX={}` in a checkout of cudrv", quoted(prefix)),
+    match SOURCES.map(Path::new).filter(|sources| sources.join("Makefile").is_file()) {
+        Some(sources) => format!("run `make install -C {} PREFIX={}`", quoted(sources), quoted(prefix)),
+        None => format!("run `make install PREFIX={}` in a checkout of cudrv", quoted(prefix)),
     }
 }
