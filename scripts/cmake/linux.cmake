@@ -5,7 +5,7 @@ set(stubs "${tree}/stubs")
 file(MAKE_DIRECTORY "${tree}/bin" "${tree}/obj" "${stubs}")
 
 if(CUDRV_INSTALL)
-  set(packages --workspace --features command)
+  set(packages --workspace --features command --lib --bin cudrv)
   set(run_library yes)
 else()
   set(packages --package cudrv-archive)
