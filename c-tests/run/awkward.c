@@ -10,6 +10,8 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -305,6 +307,42 @@ static CUresult replaced(void)
     exit(97);
 }
 
+/* A core dump or a busy GPU makes a process slow to die. Here a debugger holds it at its exit. */
+static CUresult slow_death(void)
+{
+    int ready[2], status;
+    char is_held = 0;
+    const pid_t parent = getpid();
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    if (pipe(ready))
+        exit(97);
+    if (fork() == 0) {
+        is_held = !ptrace(PTRACE_SEIZE, parent, NULL, PTRACE_O_TRACEEXIT);
+        if (write(ready[1], &is_held, 1) != 1)
+            _exit(97);
+        while (waitpid(parent, &status, 0) == parent && status >> 16 != PTRACE_EVENT_EXIT)
+            ptrace(PTRACE_CONT, parent, NULL, (long)WSTOPSIG(status));
+        usleep(is_held ? 2500000 : 0);
+        _exit(0);
+    }
+    if (read(ready[0], &is_held, 1) != 1 || !is_held)
+        exit(96);
+    return cuMemcpyHtoD(buffer, at_the_edge(128), 256);
+}
+
+static void linger(int signal_number)
+{
+    usleep(2500000);
+    signal(signal_number, SIG_DFL);
+}
+
+/* Its handler takes as long as one that prints a backtrace. */
+static CUresult slow_handler(void)
+{
+    signal(SIGSEGV, linger);
+    return cuModuleLoadData(&module, memcpy(at_the_edge(sizeof kernels - 1), kernels, sizeof kernels - 1));
+}
+
 /* More failures, each unlike the others, than a record is likely to hold unread. */
 static CUresult flood(void)
 {
@@ -346,6 +384,8 @@ int main(int argc, char **argv)
         SCENE(after_closing_all),
         SCENE(killed),
         SCENE(replaced),
+        SCENE(slow_death),
+        SCENE(slow_handler),
         SCENE(flood),
     };
     const struct sigaction action = {.sa_sigaction = unprotect, .sa_flags = SA_SIGINFO};

@@ -38,6 +38,13 @@ done
 in_parallel 'after all descriptors were closed' on_mock heard after_closing_all
 in_parallel 'a process that is killed at once' heard killed status: 137
 in_parallel 'a process that execs at once' heard replaced status: 0
+slow_death() {
+    watch '' "${program[@]}" slow_death
+    ((status != 96)) || skip 'a process may not be traced here'
+    expect_report 'the copy is 256 bytes' head: crashed reports: 1 status: 139
+}
+in_parallel 'a crash, in a process that is slow to die' on_mock slow_death
+in_parallel 'a crash, in a process whose handler is slow' says '' slow_handler head: crashed fix: NUL reports: 1 status: 139
 in_parallel 'a mistake outlasts a flood of probes' on_mock heard flood status: 0
 
 # sanitized KIND SCENE

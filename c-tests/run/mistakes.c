@@ -12,15 +12,6 @@ static int number = 5;
 static void *arguments[] = {&buffer, &number};
 static float host[1024];
 
-/* The last `size` bytes before memory that cannot be read. */
-static char *at_the_edge(size_t size)
-{
-    const size_t room = 1 << 16;
-    char *start = mmap(NULL, 2 * room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    mprotect(start + room, room, PROT_NONE);
-    return start + room - size;
-}
-
 /* Images and names */
 
 static CUresult load_file(void)

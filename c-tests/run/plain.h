@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define MUST(call) must(call, #call)
 #define PTX_HEAD ".version 7.8\n.target sm_75\n.address_size 64\n"
@@ -59,6 +60,15 @@ static inline char *read_all(const char *path)
         exit(97);
     fclose(file);
     return bytes;
+}
+
+/* The last `size` bytes before memory that cannot be read. */
+static inline char *at_the_edge(size_t size)
+{
+    const size_t room = 1 << 16;
+    char *start = mmap(NULL, 2 * room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(start + room, room, PROT_NONE);
+    return start + room - size;
 }
 
 static inline CUdeviceptr allocate_by_graph(size_t size)

@@ -6,6 +6,9 @@ use super::fault::list;
 use super::launch::{Launch, Work};
 use super::record::{InProgress, Time, Words};
 
+/// A call that has lasted this long may be a hang, and is not the one that crashed.
+pub const LONG_WAIT: Duration = Duration::from_secs(2);
+
 /// A call, and how long it has been seen in progress.
 #[derive(Clone, Copy, Debug)]
 pub struct Wait {

@@ -18,5 +18,5 @@ mod suspects;
 pub mod urgency;
 
 pub use fault::Located;
-pub use hang::Wait;
+pub use hang::{LONG_WAIT, Wait};
 pub use suspects::is_math_library;

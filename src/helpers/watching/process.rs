@@ -75,7 +75,7 @@ pub struct Process {
     /// The loads that have failed since the last launch, in any thread.
     failed_loads: HashMap<Id, Arc<Tally>>,
     /// The report for each thread's call of this number, should the process die in it.
-    forebodings: HashMap<u32, (u32, Report)>,
+    if_crashed: HashMap<u32, (u32, Report)>,
     /// The driver's latest word on the addresses that it has had no memory at.
     verdicts: HashMap<u64, Verdict>,
     has_faulted: bool,
@@ -269,7 +269,7 @@ impl Process {
             Facts::Layout if self.is_strict => report.urgency = Urgency::Now,
             Facts::Layout => {}
             Facts::MayCrash(number) => {
-                self.forebodings
+                self.if_crashed
                     .insert(thread, (number, Report { kind: Kind::Crash, urgency: Urgency::Now, ..report }));
                 return None;
             }
@@ -316,18 +316,19 @@ impl Process {
         findings.filter(|(_, tally)| tally.count.load(Relaxed) == 1).collect()
     }
 
-    /// The reports on the calls that were in progress when the process died.
-    pub fn crashes(&self, calls: &[InProgress]) -> Vec<Report> {
-        let report = |call: &InProgress| match self.forebodings.get(&call.thread) {
-            Some((number, report)) if *number == call.number => report.clone(),
+    /// The reports on the calls that were in progress when the process died, and may have crashed it.
+    pub fn crashes(&self, waits: &[Wait]) -> Vec<Report> {
+        let report = |Wait { call, length }: &Wait| match self.if_crashed.get(&call.thread) {
+            Some((number, report)) if *number == call.number => Some(report.clone()),
+            _ if *length >= hang::LONG_WAIT || call.symbol.contains("Synchronize") => None,
             _ => {
                 let kernel = self.kernels.get(&call.detail).map(|kernel| &**kernel);
                 let report =
                     Report::new(Kind::Crash, Urgency::IfCrashed, call.symbol, crash::words(call, kernel));
-                Report { kernel: kernel.and_then(Kernel::symbol), at: self.site(call.site), ..report }
+                Some(Report { kernel: kernel.and_then(Kernel::symbol), at: self.site(call.site), ..report })
             }
         };
-        calls.iter().map(report).collect()
+        waits.iter().filter_map(report).collect()
     }
 
     /// Whether it has launched work that no wait has seen the end of.

@@ -144,7 +144,7 @@ impl Dumps {
         let is_reading = || {
             let mut threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
             threads.any(|thread| {
-                Task::read(thread.path()).is_some_and(|it| it.is_running && it.name == "cuda-EvtHandlr")
+                Task::read(thread.path()).is_some_and(|it| it.state == 'R' && it.name == "cuda-EvtHandlr")
             })
         };
         let size = self.find(&self.file, pid).map(|(_, it)| it.len());

@@ -30,6 +30,7 @@ use std::time::Duration;
 
 use cudrv_sys::__internal::error::printable;
 use cudrv_sys::__internal::run_shared::option;
+use cudrv_sys::__internal::watching::LONG_WAIT;
 
 use super::options::{OWN_FAILURE, Options, Refusal};
 use directory::Directory;
@@ -41,7 +42,7 @@ use record::Record;
 use reporter::{Ending, Message, Reporter};
 use signals::Signals;
 use timeout::Timeout;
-use watcher::{LONG_WAIT, Watcher};
+use watcher::Watcher;
 
 /// The status at `--timeout`, as for `timeout`.
 const TIMED_OUT: u8 = 124;

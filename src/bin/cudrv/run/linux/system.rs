@@ -62,10 +62,11 @@ pub fn discard(file: &File, start: u64, length: u64) {
 /// What `/proc` says of a process or a thread.
 pub struct Task {
     pub name: String,
-    pub is_running: bool,
-    is_stopped: bool,
-    is_over: bool,
+    /// `R` if it is running, `T` if it is stopped, and so on.
+    pub state: char,
     parent: u32,
+    flags: u32,
+    threads: u32,
 }
 
 impl Task {
@@ -73,26 +74,30 @@ impl Task {
     pub fn read(directory: impl AsRef<Path>) -> Option<Self> {
         let line = String::from_utf8_lossy(&fs::read(directory.as_ref().join("stat")).ok()?).into_owned();
         let (name, rest) = line.split_once('(')?.1.rsplit_once(')')?;
-        let fields: Vec<_> = rest.split_whitespace().collect();
-        let (state, threads) = (*fields.first()?, *fields.get(17)?);
-        // A process whose first thread has ended reads as a zombie too.
-        let is_over = matches!(state, "Z" | "X") && threads.parse::<u32>().ok()? <= 1;
-        Some(Self {
-            name: name.into(),
-            is_running: state == "R",
-            is_stopped: state == "T",
-            is_over,
-            parent: fields.get(1)?.parse().ok()?,
-        })
+        let field = |index| rest.split_whitespace().nth(index);
+        let [parent, flags, threads] = [1, 6, 17].map(|index| field(index)?.parse().ok());
+        let state = field(0)?.parse().ok()?;
+        Some(Self { name: name.into(), state, parent: parent?, flags: flags?, threads: threads? })
+    }
+
+    /// None if the process is over. One whose first thread has ended reads as a zombie too.
+    fn of(pid: u32) -> Option<Self> {
+        Self::read(format!("/proc/{pid}")).filter(|task| !matches!(task.state, 'Z' | 'X') || task.threads > 1)
     }
 }
 
 pub fn is_alive(pid: u32) -> bool {
-    Task::read(format!("/proc/{pid}")).is_some_and(|task| !task.is_over)
+    Task::of(pid).is_some()
+}
+
+/// Whether it is over, or a signal has begun to end it.
+pub fn is_dying(pid: u32) -> bool {
+    const PF_SIGNALED: u32 = 0x400;
+    Task::of(pid).is_none_or(|task| task.flags & PF_SIGNALED != 0)
 }
 
 pub fn is_stopped(pid: u32) -> bool {
-    Task::read(format!("/proc/{pid}")).is_some_and(|task| task.is_stopped)
+    Task::of(pid).is_some_and(|task| task.state == 'T')
 }
 
 /// These processes, their children, and theirs.

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
+use cudrv_sys::__internal::watching::LONG_WAIT;
+
 use super::system;
-use super::watcher::{LONG_WAIT, Watcher};
+use super::watcher::Watcher;
 
 /// A full GPU takes up to 10 s to dump, and each process must wait its turn.
 const TIME_TO_DUMP: Duration = Duration::from_secs(60);

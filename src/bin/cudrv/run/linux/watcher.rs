@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cudrv_sys::__internal::watching::Wait;
 use cudrv_sys::__internal::watching::process::{Finding, Process, Tally};
 use cudrv_sys::__internal::watching::record::InProgress;
 use cudrv_sys::__internal::watching::report::{Kind, Report};
 use cudrv_sys::__internal::watching::urgency::Urgency;
+use cudrv_sys::__internal::watching::{LONG_WAIT, Wait};
 
 use super::locate::Dumps;
 use super::output::Source;
@@ -18,13 +18,13 @@ use super::system;
 
 /// How often the processes and their threads are looked at.
 const SURVEY: Duration = Duration::from_millis(100);
-/// A call that has lasted this long may be a hang, and is not the one that crashed.
-pub const LONG_WAIT: Duration = Duration::from_secs(2);
 
 struct Watched {
     process: Process,
     /// The calls in progress, and when each was first seen.
     calls: Vec<(InProgress, Instant)>,
+    /// When it was last seen before it began to die. A core dump or a busy GPU can make a death take seconds.
+    last_running: Instant,
     /// Under `--locate`, the report on a fault, until the dump has been read.
     fault: Option<Report>,
     /// Set once a dump has been asked for, with the wait that it should explain.
@@ -32,9 +32,12 @@ struct Watched {
 }
 
 impl Watched {
-    fn longest_wait(&self) -> Option<Wait> {
-        let (call, since) = self.calls.iter().min_by_key(|(_, since)| *since)?;
-        Some(Wait { call: *call, length: since.elapsed() })
+    fn waits(&self, until: Instant) -> impl Iterator<Item = Wait> {
+        self.calls.iter().map(move |&(call, since)| Wait { call, length: until - since })
+    }
+
+    fn longest_wait(&self, until: Instant) -> Option<Wait> {
+        self.waits(until).max_by_key(|wait| wait.length)
     }
 }
 
@@ -136,6 +139,9 @@ impl<'a> Watcher<'a> {
                         .map_or(self.surveyed, |(_, since)| *since)
                 };
                 watched.calls = reader.calls(*pid).into_iter().map(|call| (call, since(call))).collect();
+                if !system::is_dying(*pid) {
+                    watched.last_running = self.surveyed;
+                }
                 reader.free_slots(*pid, false);
                 let may_be_dumping =
                     watched.fault.is_some() || watched.hang.is_some() || !watched.calls.is_empty();
@@ -168,13 +174,14 @@ impl<'a> Watcher<'a> {
     }
 
     fn last_words(&mut self, pid: u32, watched: &Watched, has_died: bool) -> Vec<Report> {
-        let Watched { process, fault, hang, .. } = watched;
+        let Watched { process, fault, hang, last_running, .. } = watched;
+        let longest = watched.longest_wait(*last_running);
         let calls = Vec::from_iter(watched.calls.iter().map(|(call, _)| *call));
         let dump = self.dumps.as_mut().filter(|_| has_died).map(|dumps| dumps.take(pid));
         match (dump, fault.clone(), hang) {
             (Some(Ok(dump)), ..) if dump.is_of_a_fault => vec![process.located(&dump.located, &calls)],
             (Some(Ok(dump)), None, hang) => {
-                vec![process.hang(hang.flatten().or(watched.longest_wait()).as_ref(), Some(&dump.located))]
+                vec![process.hang(hang.flatten().or(longest).as_ref(), Some(&dump.located))]
             }
             (Some(Err(missing)), Some(fault), _) => vec![missing.added_to(fault)],
             (Some(Err(missing)), None, Some(wait)) => {
@@ -187,13 +194,9 @@ impl<'a> Watcher<'a> {
             (_, Some(fault), _) => vec![fault],
             (_, None, Some(wait)) => vec![process.hang(wait.as_ref(), None)],
             _ if has_died => {
-                let is_brief = |(call, since): &&(InProgress, Instant)| {
-                    !call.symbol.contains("Synchronize") && since.elapsed() < LONG_WAIT
-                };
-                let mut reports = process
-                    .crashes(&Vec::from_iter(watched.calls.iter().filter(is_brief).map(|(call, _)| *call)));
+                let mut reports = process.crashes(&Vec::from_iter(watched.waits(*last_running)));
                 // It is shown only if the program turns out to have been interrupted.
-                let wait = watched.longest_wait().filter(|wait| wait.length >= LONG_WAIT);
+                let wait = longest.filter(|wait| wait.length >= LONG_WAIT);
                 reports.extend(wait.map(|wait| Report {
                     urgency: Urgency::IfInterrupted,
                     ..process.hang(Some(&wait), None)
@@ -207,7 +210,8 @@ impl<'a> Watcher<'a> {
     /// Reports each process that has been waiting for `least`. At a timeout, it always reports something,
     /// by a dump where there can be one; it gives the processes whose dumps are to come.
     pub fn report_hangs(&mut self, least: Duration, is_timeout: bool) -> BTreeSet<u32> {
-        let wait_of = |watched: &Watched| watched.longest_wait().filter(|wait| wait.length >= least);
+        let wait_of =
+            |watched: &Watched| watched.longest_wait(Instant::now()).filter(|wait| wait.length >= least);
         self.drain(|_| false);
         let is_one_of_many = self.pids.len() > 1;
         let mut all: Vec<_> = self.areas.values_mut().flat_map(|(_, processes)| processes).collect();
@@ -242,6 +246,7 @@ fn watched(processes: &mut BTreeMap<u32, Watched>, pid: u32, is_strict: bool) ->
     processes.entry(pid).or_insert_with(|| Watched {
         process: Process::new(is_strict),
         calls: Vec::new(),
+        last_running: Instant::now(),
         fault: None,
         hang: None,
     })
