@@ -12,8 +12,9 @@ struct Head(AtomicU64);
 
 /// `WORDS` is a power of two. All zeros is an empty ring.
 ///
-/// A record is a header and its words. The header holds the record's own position, and is written last.
-/// So a reader can tell a whole record, and can find the next one after a gap.
+/// A record is a header, its words and their sum. The header holds the record's own position, and is written
+/// last. So a reader can tell a whole record, and can find the next one after a gap. The sum shows the
+/// damage done by a writer that stalled for a whole lap, and then wrote over later records.
 #[repr(C)]
 pub struct Ring<const WORDS: usize> {
     head: Head,
@@ -39,18 +40,20 @@ impl<const WORDS: usize> Ring<WORDS> {
     /// Adds a record of `length` words, unless it would take a quarter of the ring.
     #[inline(always)]
     pub fn write(&self, length: usize, words: impl Iterator<Item = u64>) {
-        if length >= WORDS / 4 {
+        let total = length as u64 + 2;
+        if total > WORDS as u64 / 4 {
             return;
         }
-        let start = self.head.0.fetch_add(length as u64 + 1, Relaxed);
+        let start = self.head.0.fetch_add(total, Relaxed);
         // A reader that sees one of these words must also see that the head has moved.
         fence(Release);
-        let mut position = start;
+        let (mut position, mut sum) = (start, 0_u64);
         words.take(length).for_each(|word| {
-            position += 1;
+            (position, sum) = (position + 1, sum.wrapping_add(word));
             self.word(position).store(word, Relaxed);
         });
-        self.word(start).store(header(start, length as u64 + 1), Release);
+        self.word(position + 1).store(sum, Relaxed);
+        self.word(start).store(header(start, total), Release);
         // Each record lands in cold memory, and the driver's next lock would wait for it.
         #[cfg(target_arch = "x86_64")]
         for ahead in [16, 24] {
@@ -85,12 +88,13 @@ impl<const WORDS: usize> Ring<WORDS> {
             return Err(Unread::Overwritten);
         }
         *cursor += length.ok_or(Unread::NotWritten)?;
-        Ok(())
+        let is_sound = words.pop() == Some(words.iter().copied().fold(0, u64::wrapping_add));
+        is_sound.then_some(()).ok_or(Unread::Overwritten)
     }
 }
 
 /// Why there is no record.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unread {
     /// Its writer has not begun or not finished, or has died.
     NotWritten,
@@ -114,6 +118,22 @@ mod tests {
         assert_eq!(ring.read(&mut cursor, &mut words), Err(Unread::NotWritten));
         ring.skip(&mut cursor);
         assert_eq!((ring.read(&mut cursor, &mut words), words, cursor), (Ok(()), vec![7, 8], ring.head()));
+    }
+
+    #[test]
+    fn a_writer_that_stalls_for_a_lap_spoils_no_record_unseen() {
+        let (ring, mut cursor, mut words) = (ring(), 0, Vec::new());
+        let lap = |_: &u64| (0..30).for_each(|_| ring.write(8, std::iter::repeat(7)));
+        ring.write(1, [1].into_iter().inspect(lap));
+        let mut gaps = Vec::new();
+        for _ in 0..13 {
+            match ring.read(&mut cursor, &mut words) {
+                Ok(()) => assert_eq!(words, [7; 8]),
+                Err(why) => gaps.push(why),
+            }
+        }
+        // The first is the lap, and the second the record that was spoilt.
+        assert_eq!((gaps, cursor), (vec![Unread::Overwritten; 2], ring.head()));
     }
 
     #[test]

@@ -56,6 +56,8 @@ impl Cursor {
                         || self.stalled_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE =>
                 {
                     ring.skip(&mut self.position);
+                    // Its writer may only have been stopped, and goes on as if we had read it.
+                    (!is_last).then(|| visit(None));
                 }
                 Err(Unread::NotWritten) => return false,
             }
