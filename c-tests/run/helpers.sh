@@ -50,6 +50,11 @@ place() {
     echo "$1:$(grep -nE "(/\*|//|#) $2\b" "watched/$1" | cut -d: -f1)"
 }
 
+# ptx NAME BODY [VERSION [TARGET [BITS]]]: writes that file in $work.
+ptx() {
+    printf '.version %s\n.target %s\n.address_size %s\n%b\n' "${3:-7.8}" "${4:-sm_75}" "${5:-64}" "$2" >"$work/$1"
+}
+
 # watch 'OPTION...' PROGRAM...: sets $output, $status and $report.
 watch() {
     local log options

@@ -58,7 +58,7 @@ stopped_command() {
         read -r line
         kill -STOP $command
         echo >"$work/start"
-        read -rt 10 line || true
+        read -rt 60 line || true
         kill -CONT $command
         wait $command
     } <"$work/progress"

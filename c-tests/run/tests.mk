@@ -6,7 +6,7 @@ watched_cc = $(CC) -std=c99 -g $(WARNINGS) $(CUDA_CFLAGS) -o $@ $< $(watched_fla
 with_stub := $(LINK_PATHS) -lcuda -Wl,-z,lazy
 
 # Unoptimised, so that every frame is there.
-watched_programs := $(addprefix $(WATCHED)/,mistakes correct awkward collector faults locating)
+watched_programs := $(addprefix $(WATCHED)/,loading mistakes correct awkward collector faults locating)
 $(watched_programs): private watched_flags = $(with_stub)
 $(watched_programs): $(WATCHED)/%: c-tests/run/%.c c-tests/run/plain.h $(TOOLKIT) | $(STUB)
 	$(BEGIN)
@@ -72,7 +72,7 @@ $(watched_sources): $(WATCHED)/%: c-tests/run/%
 
 watched := $(COMMAND) $(RUN_LIBRARY) $(watched_sources) $(watched_programs) $(addprefix $(WATCHED)/,harness.sh plug_in.so)
 
-run_anywhere := $(addprefix run_,mistakes correct guest faults hangs locate memory)
+run_anywhere := $(addprefix run_,loading mistakes correct guest faults hangs locate memory)
 run_on_mock := $(addprefix run_,command drivers jobs)
 run_on_gpu := $(addprefix run_,runtime frameworks workloads tools)
 
