@@ -195,7 +195,8 @@ def bench(path: Path) -> None:
     megabytes = os.wait4(reader.pid, 0)[2].ru_maxrss * 1024 / 1e6
     ours, theirs = (min(seconds(read) for _ in range(2)) for read in (inspect, cuda_gdb))
     print(f"a full GPU's dump of {path.stat().st_size / 1e6:.0f} MB: cudrv {ours:.3f} s, cuda-gdb {theirs:.2f} s")
-    print(f"time: {ours / theirs:.3f}x cuda-gdb's  target 0.25x\nmemory: at most {megabytes:.0f} MB  target 300 MB")
+    for name, value, target in [("time against cuda-gdb's", ours / theirs, 0.25), ("memory in MB", megabytes, 300)]:
+        print(f"{'PASS' if value <= target else 'FAIL'} {name}: {value:.3g}, target {target}")
 
 
 def main() -> int:
