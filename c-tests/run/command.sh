@@ -92,6 +92,14 @@ repeats cuLaunchKernel 1 999 launch_repeatedly None"
 }
 in_turn '--json' json
 
+# U+009B starts a command to a terminal.
+json_is_ascii() {
+    cp watched/mistakes "$work/"$'\xc2\x9b'
+    watch --json "${emulator[@]}" "$work/"$'\xc2\x9b' free_twice
+    expect_part "$report" '/\u009b"'
+}
+in_turn 'JSON escapes control characters' json_is_ascii
+
 across_processes() {
     watch '' sh -c '"$@" & "$@" & "$@"; wait' sh "${refused[@]}"
     expect "$(grep -c cause: <<<"$report")" 1

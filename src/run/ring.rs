@@ -26,19 +26,16 @@ fn header(position: u64, length: u64) -> u64 {
 }
 
 impl<const WORDS: usize> Ring<WORDS> {
-    #[inline(always)]
     fn word(&self, position: u64) -> &AtomicU64 {
         &self.words[position as usize % WORDS]
     }
 
     /// The position of the next record.
-    #[inline(always)]
     pub fn head(&self) -> u64 {
         self.head.0.load(Acquire)
     }
 
     /// Adds a record of `length` words, unless it would take a quarter of the ring.
-    #[inline(always)]
     pub fn write(&self, length: usize, words: impl Iterator<Item = u64>) {
         let total = length as u64 + 2;
         if total > WORDS as u64 / 4 {

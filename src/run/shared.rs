@@ -8,7 +8,6 @@ use std::fs::File;
 use std::io;
 use std::ops::Deref;
 use std::os::fd::AsRawFd;
-use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
 
 use super::ring::Ring;
@@ -34,8 +33,11 @@ pub mod option {
     pub const SITES: u64 = 16;
 }
 
-/// The start of the record. Its size, like an area's, suits pages of up to 64 KiB.
-#[repr(C, align(65536))]
+/// Each part of the record starts at a multiple of this.
+pub const LARGEST_PAGE: u64 = 1 << 16;
+
+/// The start of the record.
+#[repr(C)]
 pub struct Lobby {
     /// See [`option`].
     pub options: AtomicU64,
@@ -46,7 +48,7 @@ pub struct Lobby {
 }
 
 /// One program's part of the record. The first word of each of its records is a [`who`].
-#[repr(C, align(65536))]
+#[repr(C)]
 pub struct Area {
     /// What is frequent. Next comes [`LAUNCH`] and a launch's words, or [`EVENT`] and an encoded event.
     pub trace: Ring<{ 1 << 20 }>,
@@ -81,21 +83,17 @@ pub fn who(pid: u32, thread: u32) -> u64 {
 
 /// Where an area starts in the record.
 pub fn area_offset(index: u64) -> u64 {
-    size_of::<Lobby>() as u64 + index * size_of::<Area>() as u64
+    let [lobby, area] =
+        [size_of::<Lobby>(), size_of::<Area>()].map(|size| (size as u64).next_multiple_of(LARGEST_PAGE));
+    lobby + index * area
 }
 
 /// A part of the record. Each is made of atomics alone, so any bytes are a value of it.
-pub struct Mapping<T> {
-    start: NonNull<T>,
-    _reservation: Reservation,
-}
+pub struct Mapping<T>(*mut T);
 
-/// Addresses that were reserved so that a mapping could be aligned.
-struct Reservation(*mut libc::c_void, usize);
-
-// SAFETY: the parts hold only atomics, and the mapping is not tied to a thread.
+// SAFETY: the parts hold only atomics, and a mapping is not tied to a thread.
 unsafe impl<T: Sync> Send for Mapping<T> {}
-// SAFETY: as above.
+// SAFETY: the parts hold only atomics, and a mapping gives out only shared references.
 unsafe impl<T: Sync> Sync for Mapping<T> {}
 
 impl Mapping<Lobby> {
@@ -108,34 +106,29 @@ impl Mapping<Lobby> {
 impl Mapping<Area> {
     /// Maps an area. A writer takes the trace's pages at once, so that no launch waits for one.
     pub fn area(record: &File, index: u64, is_writer: bool) -> io::Result<Self> {
-        let populated = if is_writer { std::mem::offset_of!(Area, notes) & !0xffff } else { 0 };
-        Self::at(record, area_offset(index), populated)
+        Self::at(record, area_offset(index), if is_writer { std::mem::offset_of!(Area, notes) } else { 0 })
     }
 }
 
 impl<T> Mapping<T> {
     fn at(record: &File, offset: u64, populated: usize) -> io::Result<Self> {
-        let (size, room) = (size_of::<T>(), size_of::<T>() + align_of::<T>());
-        if record.metadata()?.len() < offset + size as u64 {
+        if record.metadata()?.len() < offset + size_of::<T>() as u64 {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        // SAFETY: a fixed mapping replaces only part of the reservation just made, and the file is long enough.
+        // SAFETY: the file is long enough, and the fixed mapping replaces only part of the one just made.
         unsafe {
-            let map = |start, size, protection, flags, descriptor, offset: u64| {
-                let start = libc::mmap(start, size, protection, flags, descriptor, offset as libc::off_t);
+            let map = |start, size, flags| {
+                let (access, file) = (libc::PROT_READ | libc::PROT_WRITE, record.as_raw_fd());
+                let start =
+                    libc::mmap(start, size, access, libc::MAP_SHARED | flags, file, offset as libc::off_t);
                 if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(start) }
             };
-            let private = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-            let reservation =
-                Reservation(map(std::ptr::null_mut(), room, libc::PROT_NONE, private, -1, 0)?, room);
-            let start = reservation.0.map_addr(|address| address.next_multiple_of(align_of::<T>()));
-            for (size, more) in [(size, 0), (populated, libc::MAP_POPULATE)].into_iter().filter(|it| it.0 > 0)
-            {
-                let flags = libc::MAP_SHARED | libc::MAP_FIXED | more;
-                map(start, size, libc::PROT_READ | libc::PROT_WRITE, flags, record.as_raw_fd(), offset)?;
+            let mapping = Self(map(std::ptr::null_mut(), size_of::<T>(), 0)?.cast());
+            if populated > 0 {
+                map(mapping.0.cast(), populated, libc::MAP_FIXED | libc::MAP_POPULATE)?;
             }
-            libc::madvise(start, size, libc::MADV_DONTDUMP);
-            Ok(Self { start: NonNull::new_unchecked(start.cast()), _reservation: reservation })
+            libc::madvise(mapping.0.cast(), size_of::<T>(), libc::MADV_DONTDUMP);
+            Ok(mapping)
         }
     }
 }
@@ -143,16 +136,15 @@ impl<T> Mapping<T> {
 impl<T> Deref for Mapping<T> {
     type Target = T;
 
-    #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: the memory is aligned, stays mapped as long as `self`, and any bytes are a `Lobby` or an `Area`.
-        unsafe { self.start.as_ref() }
+        // SAFETY: the memory starts a page, stays mapped as long as `self`, and any bytes are a `Lobby` or an `Area`.
+        unsafe { &*self.0 }
     }
 }
 
-impl Drop for Reservation {
+impl<T> Drop for Mapping<T> {
     fn drop(&mut self) {
-        // SAFETY: the range is ours alone, and no reference outlives its `Mapping`.
-        unsafe { libc::munmap(self.0, self.1) };
+        // SAFETY: the range is ours alone, and no reference outlives `self`.
+        unsafe { libc::munmap(self.0.cast(), size_of::<T>()) };
     }
 }

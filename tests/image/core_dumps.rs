@@ -179,7 +179,7 @@ fn without_lines_the_producers_option_is_named() {
 #[test]
 fn a_kernel_that_was_merely_running_is_not_blamed() {
     let beside = format!("{IN_PLAIN} kind=14 bystander=spins grid=7 parameters=2a00000000000000");
-    let facts = ["cause: plain touched", "kernels.cu:22", "grid 7", "argument 1 is 0x2a"];
+    let facts = ["cause: plain touched", "kernels.cu:22", "grid 7", "argument 1 is 42"];
     says(&with_lines(), &beside, &facts);
     says(&with_lines(), &format!("{beside} warp_has_exited"), &[&facts[..], &["has since exited"]].concat());
     // Either launch may have called the function, or run the kernel.

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::{Arguments, Display};
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use cudrv_sys::__internal::driver::{self, Device};
 use cudrv_sys::__internal::error::{Error, printable, printable_path};
@@ -10,13 +10,13 @@ use cudrv_sys::__internal::image::{CudaVersion, Gpu};
 use cudrv_sys::{CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_UNKNOWN};
 
 use crate::gpu_memory::GpuMemory;
-use crate::output::{Outcome, diagnosis};
+use crate::output::{self, diagnosis};
 use crate::toolkit;
 
 /// The oldest driver that the library supports.
 const OLDEST_DRIVER: CudaVersion = CudaVersion::new(11, 8);
 
-pub fn run() -> Outcome {
+pub fn run() -> ExitCode {
     let library = driver::library_path();
     let driver = driver::version().ok().map(CudaVersion);
     let (mut problems, mut notes) = (Vec::new(), Vec::new());
@@ -75,7 +75,7 @@ pub fn run() -> Outcome {
     if failures.is_empty() {
         output += "no problem found\n";
     }
-    Outcome { output, failures }
+    output::finish(|out| out.write_all(output.as_bytes()), &failures, (!failures.is_empty()).into())
 }
 
 /// A code's general fix may send the reader here.

@@ -1,13 +1,14 @@
 //! `cudrv explain`.
 
 use std::io::Read;
+use std::process::ExitCode;
 
 use cudrv_sys::__internal::driver;
 use cudrv_sys::__internal::error::{Description, Error, RuntimeCode, known_codes, printable};
 use cudrv_sys::__internal::image::CudaVersion;
 use cudrv_sys::CUresult;
 
-use crate::output::{Outcome, diagnosis};
+use crate::output::{self, diagnosis};
 
 /// Codes that the runtime numbered otherwise before CUDA 10.1: the old number, and today's.
 const RENUMBERED: [(u32, u32); 20] = [
@@ -121,8 +122,15 @@ enum Asked {
     Number(u32),
 }
 
+pub fn run(options: &Options) -> ExitCode {
+    match explanation(options) {
+        Ok(text) => output::finish(|out| out.write_all(text.as_bytes()), &[], 0),
+        Err(misuse) => output::finish(|_| Ok(()), &[misuse + "\n"], 2),
+    }
+}
+
 /// Fails with what is wrong with the arguments.
-pub fn run(options: &Options) -> Result<Outcome, String> {
+fn explanation(options: &Options) -> Result<String, String> {
     const MOST_READ: u64 = 16 << 20;
     let mut text = options.code.join(" ").into_bytes();
     if text == b"-" {
@@ -131,11 +139,7 @@ pub fn run(options: &Options) -> Result<Outcome, String> {
         read.map_err(|why| format!("cannot read standard input: {why}"))?;
     }
     let text = String::from_utf8_lossy(&text);
-    let output = match paraphrase(&text) {
-        Some(reading) => reading,
-        None => readings(recognise(text.trim())?).join("\n"),
-    };
-    Ok(Outcome { output, failures: Vec::new() })
+    paraphrase(&text).map_or_else(|| Ok(readings(recognise(text.trim())?).join("\n")), Ok)
 }
 
 fn paraphrase(text: &str) -> Option<String> {

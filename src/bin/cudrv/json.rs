@@ -62,7 +62,7 @@ impl Serialize for Json<'_> {
 }
 
 /// JSON may hold controls above U+007E as they are, and a terminal would obey them.
-struct AsAscii<'a>(&'a mut dyn Write);
+pub struct AsAscii<'a>(pub &'a mut dyn Write);
 
 impl Write for AsAscii<'_> {
     /// serde_json cuts a string only between characters.

@@ -23,10 +23,7 @@ mod toolkit;
 
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser};
-
-use output::Outcome;
 
 /// Gives the cause and the fix of CUDA errors, and builds old CUDA projects
 #[derive(Parser)]
@@ -101,18 +98,15 @@ fn prefix() -> ExitCode {
 }
 
 fn main() -> ExitCode {
-    let command = Command::from_arg_matches(&command_line().get_matches()).unwrap_or_else(|why| why.exit());
-    let Outcome { output, failures } = match command {
-        Command::Explain(options) => explain::run(&options)
-            .unwrap_or_else(|misuse| Command::command().error(ErrorKind::InvalidValue, misuse).exit()),
-        Command::Inspect(options) => return inspect::run(&options),
-        Command::Scan(options) => return scan::run(&options),
+    match Command::from_arg_matches(&command_line().get_matches()).unwrap_or_else(|why| why.exit()) {
+        Command::Explain(options) => explain::run(&options),
+        Command::Inspect(options) => inspect::run(&options),
+        Command::Scan(options) => scan::run(&options),
         Command::Doctor => doctor::run(),
-        Command::Run(options) => return run::run(&options),
+        Command::Run(options) => run::run(&options),
         #[cfg(target_os = "linux")]
-        Command::Port(options) => return port::run(&options),
+        Command::Port(options) => port::run(&options),
         #[cfg(target_os = "linux")]
-        Command::Prefix => return prefix(),
-    };
-    output::finish(|out| out.write_all(output.as_bytes()), &failures, (!failures.is_empty()).into())
+        Command::Prefix => prefix(),
+    }
 }

@@ -8,12 +8,6 @@ use clap::builder::styling::{AnsiColor, Style};
 use cudrv_sys::__internal::driver;
 use cudrv_sys::__internal::error::{Error, printable};
 
-/// What a subcommand with short results found.
-pub struct Outcome {
-    pub output: String,
-    pub failures: Vec<String>,
-}
-
 /// A failed call as the check macros show it.
 pub fn diagnosis(error: &Error) -> String {
     let name = printable(driver::describe(error.code).name.to_bytes());

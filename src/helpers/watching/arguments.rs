@@ -2,8 +2,8 @@
 
 use super::allocations::{Allocation, Allocations, Status};
 use super::launch::Launch;
-use super::record::Time;
-use super::report::Text;
+use super::record::{Time, Words};
+use super::report::Report;
 use crate::helpers::error::counted;
 use crate::helpers::signature::{Class, Param};
 
@@ -81,12 +81,12 @@ fn place(name: &str, word: &Word, allocation: &Allocation) -> String {
 }
 
 /// Adds a line for each argument that was in an allocation at `time`.
-pub fn describe(text: &mut Text, launch: &Launch, allocations: &Allocations, time: Time) {
+pub fn describe(report: &mut Report, launch: &Launch, allocations: &Allocations, time: Time) {
     // PyTorch puts many tensors in each of its smaller blocks, whose size and place say nothing of them.
     let is_shared = |block: &Allocation| block.size() <= 20 << 20 && block.site.is_through("libc10_cuda");
     let own = pointers(launch, allocations, time).filter(|(_, allocation)| !is_shared(allocation));
     for (word, allocation) in own.take(MOST_LINES) {
-        text.line(&place(&word.name(), &word, allocation), ", allocated at ", &allocation.site);
+        report.add_line(&place(&word.name(), &word, allocation), ", allocated at ", &allocation.site);
     }
 }
 
@@ -96,7 +96,7 @@ pub fn misaligned(
     allocations: &Allocations,
     time: Time,
     may_be_cast: bool,
-) -> Option<[String; 2]> {
+) -> Option<Words> {
     pointers(launch, allocations, time).find_map(|(word, allocation)| {
         let has = 1 << word.value.trailing_zeros().min(4);
         let (what, needs) = match word.element() {
@@ -106,12 +106,12 @@ pub fn misaligned(
         };
         let fix = format!("round each offset into that allocation up to a multiple of {needs} bytes");
         let name = format!("{} of {}", word.name(), launch.kernel);
-        Some([format!("{}, {what}", place(&name, &word, allocation)), fix])
+        Some(Words::new(format!("{}, {what}", place(&name, &word, allocation)), fix))
     })
 }
 
 /// A cause and a fix for a launch that a 32-bit index could not serve.
-pub fn too_large_for_int(launch: &Launch, allocations: &Allocations, time: Time) -> Option<[String; 2]> {
+pub fn too_large_for_int(launch: &Launch, allocations: &Allocations, time: Time) -> Option<Words> {
     const LIMIT: u64 = 1 << 31;
     let [blocks, threads] = launch.blocks_and_threads();
     let all = blocks.saturating_mul(threads);
@@ -122,11 +122,10 @@ pub fn too_large_for_int(launch: &Launch, allocations: &Allocations, time: Time)
         (count > LIMIT && word.offset.is_none()).then(|| format!("{} has {count} {unit}", word.name()))
     });
     let what = large.or_else(|| (all > LIMIT).then(|| format!("the grid has {all} threads")))?;
-    Some([
+    Some(Words::new(
         format!("a 32-bit index in {}, since {what}, which is past 2^31", launch.kernel),
-        "if it has such an index, compute it in 64 bits (long long, size_t), and cast before you multiply"
-            .into(),
-    ])
+        "if it has such an index, compute it in 64 bits (long long, size_t), and cast before you multiply",
+    ))
 }
 
 #[cfg(test)]
@@ -154,7 +153,7 @@ mod tests {
     fn a_pointer_is_held_to_the_alignment_of_its_type() {
         let cause = |symbol, offset| {
             misaligned(&launch(symbol, &[(8, START + offset)]), &one_allocation(4096), 2, false)
-                .map(|[cause, _]| cause)
+                .map(|words| words.cause)
         };
         let expected =
             "argument 1 of k(float4*) is 1004 bytes into 4096 bytes, so it is not aligned for float4";

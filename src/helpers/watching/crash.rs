@@ -1,11 +1,11 @@
 //! A driver call that was in progress when its process died.
 
-use super::launch::Kernel;
+use super::launch::RecordedKernel;
 use super::record::{InProgress, Words};
 use crate::helpers::error::counted;
 
 /// What can be said with no evidence against the call's arguments. `kernel` is that of a launch.
-pub fn words(call: &InProgress, kernel: Option<&Kernel>) -> Words {
+pub fn words(call: &InProgress, kernel: Option<&RecordedKernel>) -> Words {
     let (what, fix) = match kernel {
         Some(kernel) => {
             let takes = kernel

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::arguments;
 use super::launch::{Launch, Work};
-use super::record::{Site, Time, Words};
-use super::report::{COMMAND, Report, Text};
+use super::record::{Time, Words};
+use super::report::{COMMAND, Report};
 use super::suspects::{Judge, Suspect};
 use crate::helpers::driver::diagnosis::general;
 use crate::helpers::driver::fault::account;
@@ -53,13 +53,6 @@ pub struct Scene<'a> {
     pub judge: Judge<'a>,
 }
 
-/// A reason to think that one launch is the guilty one.
-struct Lead {
-    is_sure: bool,
-    words: Words,
-    freed_at: Arc<Site>,
-}
-
 impl Scene<'_> {
     /// Each launch once, however often its graph was launched with no free between.
     fn launches(&self) -> impl Iterator<Item = (Time, &Launch)> {
@@ -96,22 +89,20 @@ impl Scene<'_> {
             }
             (None, _) => "launched since the last wait that succeeded, the oldest first:",
         };
-        let mut launched = Text { text: format!("{heading}{}", list(&self.unfinished)), places: Vec::new() };
+        report.words = Words::new(format!("{heading}{}", list(&self.unfinished)), "");
         if let Some((time, launch)) = only {
             report.kernel = launch.kernel.symbol();
             if self.launches().all(|(_, other)| other.bytes == launch.bytes) {
-                arguments::describe(&mut launched, launch, self.judge.allocations, time);
+                arguments::describe(report, launch, self.judge.allocations, time);
             }
             if !is_own && self.unfinished.len() == 1 && launch.head.site != 0 {
-                launched.line("it was launched", " at ", &launch.site);
+                report.add_line("it was launched", " at ", &launch.site);
             }
         }
         let leads = self.leads(code, self.launches(), only.is_some());
         let suspects = leads.iter().map(|lead| lead.words.cause.clone());
         let meaning = if code == CUDA_SUCCESS { String::new() } else { general(code).cause + "\n" };
-        let cause = meaning + &account(is_own, &launched.text, suspects);
-        report.places = launched.places;
-        report.words = Words::new(cause, "");
+        report.words.cause = meaning + &account(is_own, &report.words.cause, suspects);
 
         if only.is_none() {
             report.words.advise(
@@ -122,10 +113,7 @@ impl Scene<'_> {
         take_lead(report, leads);
         if code == CUDA_ERROR_ASSERT {
             report.words.advise("read the assertion that the kernel printed on standard error");
-        }
-        if only.is_none() && code != CUDA_ERROR_ASSERT {
-            report.words.advise("compute-sanitizer also gives the data address, but is many times slower");
-        } else if let Some((_, launch)) = only.filter(|_| code != CUDA_ERROR_ASSERT) {
+        } else if let Some((_, launch)) = only {
             report.words.advise(match has_cause {
                 true => "if that is not the cause, cudrv run --locate gives the line",
                 false => {
@@ -133,19 +121,20 @@ impl Scene<'_> {
                 }
             });
             advise_sanitizer(report, &launch.kernel.facts.symbol);
+        } else {
+            report.words.advise("compute-sanitizer also gives the data address, but is many times slower");
         }
     }
 
     /// Writes the report on a fault that a dump has located. `launch` is the record's, with the dump's arguments.
     pub fn explain_located(&self, report: &mut Report, located: &Located, time: Time, launch: &Launch) {
-        let mut cause = Text { text: located.error.cause.clone(), places: Vec::new() };
+        report.words = Words::new(&located.error.cause, "");
         if !launch.bytes.is_empty() {
-            cause.text += &format!("\nthe launch is {launch}");
+            report.words.cause += &format!("\nthe launch is {launch}");
         }
-        arguments::describe(&mut cause, launch, self.judge.allocations, time);
+        arguments::describe(report, launch, self.judge.allocations, time);
         let leads = self.leads(located.error.code, [(time, launch)].into_iter(), true);
-        leads.iter().for_each(|lead| cause.text += &format!("\nsuspect: {}", lead.words.cause));
-        (report.words, report.places) = (Words::new(cause.text, ""), cause.places);
+        leads.iter().for_each(|lead| report.words.cause += &format!("\nsuspect: {}", lead.words.cause));
         take_lead(report, leads);
         report.words.advise(&located.error.fix);
         advise_sanitizer(report, &located.symbol);
@@ -157,41 +146,23 @@ impl Scene<'_> {
         code: CUresult,
         launches: impl Iterator<Item = (Time, &'a Launch)>,
         is_guilty: bool,
-    ) -> Vec<Lead> {
-        let (mut sure, mut weak) = (Vec::<Lead>::new(), Vec::new());
-        let lead = |is_sure, [cause, fix]: [String; 2]| Lead {
-            is_sure,
-            words: Words::new(cause, fix),
-            freed_at: Arc::default(),
-        };
+    ) -> Vec<Suspect> {
+        let (mut sure, mut weak) = (Vec::<Suspect>::new(), Vec::new());
+        let lead =
+            |is_sure, words: Option<Words>| Some(Suspect { is_sure, words: words?, ..Suspect::default() });
         let allocations = self.judge.allocations;
         for (time, launch) in launches {
             let mut leads = Vec::new();
             if code == CUDA_ERROR_MISALIGNED_ADDRESS {
-                leads
-                    .extend(arguments::misaligned(launch, allocations, time, false).map(|it| lead(true, it)));
-                leads.extend(
-                    arguments::misaligned(launch, allocations, time, is_guilty).map(|it| lead(false, it)),
-                );
+                leads.extend(lead(true, arguments::misaligned(launch, allocations, time, false)));
+                leads.extend(lead(false, arguments::misaligned(launch, allocations, time, is_guilty)));
             } else if matches!(code, CUDA_ERROR_ILLEGAL_ADDRESS | CUDA_ERROR_INVALID_ADDRESS_SPACE) {
-                let short = launch.kernel.signature().check_size(launch.head.given as usize).err();
-                let short = short.filter(|_| {
-                    (1..launch.kernel.signature().size()).contains(&(launch.head.given as usize))
-                });
-                leads.extend(short.map(|error| Lead {
-                    is_sure: true,
-                    words: error.into(),
-                    freed_at: Arc::default(),
-                }));
-                let suspects = self.judge.suspects(launch, time).into_iter();
-                leads.extend(suspects.map(|Suspect { is_sure, error, freed_at, .. }| Lead {
-                    is_sure,
-                    words: error.into(),
-                    freed_at,
-                }));
-                leads.extend(
-                    arguments::too_large_for_int(launch, allocations, time).map(|it| lead(false, it)),
-                );
+                let (signature, given) = (launch.kernel.signature(), launch.head.given as usize);
+                let short =
+                    signature.check_size(given).err().filter(|_| (1..signature.size()).contains(&given));
+                leads.extend(lead(true, short.map(Words::from)));
+                leads.extend(self.judge.suspects(launch, time));
+                leads.extend(lead(false, arguments::too_large_for_int(launch, allocations, time)));
             }
             for lead in leads {
                 let kept = if lead.is_sure { &mut sure } else { &mut weak };
@@ -208,8 +179,8 @@ impl Scene<'_> {
 }
 
 /// Adds the fix of the first lead.
-fn take_lead(report: &mut Report, leads: Vec<Lead>) {
-    let Some(Lead { is_sure, words, freed_at }) = leads.into_iter().next() else { return };
+fn take_lead(report: &mut Report, leads: Vec<Suspect>) {
+    let Some(Suspect { is_sure, words, freed_at, .. }) = leads.into_iter().next() else { return };
     let Words { driver_fix, runtime_fix, .. } = &mut report.words;
     for (fix, more) in [(driver_fix, words.driver_fix), (runtime_fix, words.runtime_fix)] {
         let start = if is_sure && fix.is_empty() { "" } else { "for the suspect: " };
@@ -283,7 +254,7 @@ mod tests {
 
     fn listed(launches: Vec<Launch>) -> String {
         let work: Vec<_> = launches.into_iter().map(Work::Kernel).collect();
-        list(&(0..).zip(&work).collect::<Vec<_>>()).replace(", grid 2x3, block 32", "").replace("\n  ", "|")
+        list(&(0..).zip(&work).collect::<Vec<_>>()).replace(", grid 2 x 3, block 32", "").replace("\n  ", "|")
     }
 
     #[test]

@@ -7,14 +7,14 @@ use super::record::{KernelFacts, LaunchHead, Site, Time};
 use crate::helpers::args::Signature;
 use crate::helpers::error::printable;
 use crate::helpers::image::names;
-use crate::helpers::signature::{Class, Param};
+use crate::helpers::signature::Param;
 
 const LONGEST_NAME: usize = 240;
 const MOST_SHOWN: usize = 12;
 
 /// What the record says of a kernel.
 #[derive(Default)]
-pub struct Kernel {
+pub struct RecordedKernel {
     pub facts: KernelFacts,
     /// When it was first launched.
     pub since: Time,
@@ -23,7 +23,7 @@ pub struct Kernel {
     signature: OnceLock<Signature>,
 }
 
-impl Kernel {
+impl RecordedKernel {
     pub fn new(facts: KernelFacts, since: Time) -> Self {
         Self { facts, since, ..Self::default() }
     }
@@ -46,7 +46,7 @@ impl Kernel {
     }
 }
 
-impl fmt::Display for Kernel {
+impl fmt::Display for RecordedKernel {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let name = &self.signature().name;
         match name.char_indices().nth(LONGEST_NAME) {
@@ -60,7 +60,7 @@ impl fmt::Display for Kernel {
 /// A kernel with its configuration and arguments.
 #[derive(Clone, Default)]
 pub struct Launch {
-    pub kernel: Arc<Kernel>,
+    pub kernel: Arc<RecordedKernel>,
     pub head: LaunchHead,
     /// Empty unless it was taken.
     pub site: Arc<Site>,
@@ -156,29 +156,15 @@ impl fmt::Display for Launch {
 fn extent(size: [u32; 3]) -> String {
     match size {
         [x, 1, 1] => x.to_string(),
-        [x, y, 1] => format!("{x}x{y}"),
-        [x, y, z] => format!("{x}x{y}x{z}"),
+        [x, y, 1] => format!("{x} x {y}"),
+        [x, y, z] => format!("{x} x {y} x {z}"),
     }
 }
 
-/// An argument as its type would print it. With no type, small numbers are decimal.
 fn value(param: &Param, bytes: &[u8]) -> String {
-    if !matches!(param.size, 1 | 2 | 4 | 8) {
-        return format!("{{{} bytes}}", param.size);
-    } else if bytes.len() < param.size {
-        return "?".into();
-    }
-    let bits = bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
-    let unused = 64 - 8 * param.size;
-    let signed = (bits << unused) as i64 >> unused;
-    let is_unsigned = param.type_name.as_ref().is_some_and(|name| name.starts_with("unsigned"));
-    match param.class {
-        Class::Float if param.size == 4 => format!("{:?}", f32::from_bits(bits as u32)),
-        Class::Float if param.size == 8 => format!("{:?}", f64::from_bits(bits)),
-        Class::Integer if is_unsigned => bits.to_string(),
-        Class::Integer => signed.to_string(),
-        Class::Unknown if signed.unsigned_abs() < 1 << 24 => signed.to_string(),
-        _ => format!("{bits:#x}"),
+    match param.size {
+        1 | 2 | 4 | 8 => param.show(bytes).unwrap_or("?".into()),
+        size => format!("{{{size} bytes}}"),
     }
 }
 
@@ -193,14 +179,14 @@ pub(super) mod tests {
         let bytes: Vec<_> = arguments.iter().flat_map(|(_, value)| value.to_le_bytes()).collect();
         let given = bytes.len() as u32;
         let head = LaunchHead { grid: [2, 3, 1], block: [32, 1, 1], given, ..LaunchHead::default() };
-        Launch { kernel: Kernel::new(facts, 0).into(), head, bytes, ..Launch::default() }
+        Launch { kernel: RecordedKernel::new(facts, 0).into(), head, bytes, ..Launch::default() }
     }
 
     #[test]
     fn arguments_print_as_their_types() {
         let values = [(8, 0x7f00), (4, u32::MAX.into()), (4, u32::MAX.into()), (4, 1.5f32.to_bits().into())];
         let mut launch = launch("_Z1kPfijf", &values);
-        let expected = "k(float*, int, unsigned int, float), grid 2x3, block 32, arguments (0x7f00, -1, ";
+        let expected = "k(float*, int, unsigned int, float), grid 2 x 3, block 32, arguments (0x7f00, -1, ";
         assert_eq!(launch.to_string(), format!("{expected}4294967295, 1.5)"));
         launch.bytes.truncate(18);
         assert_eq!(launch.to_string(), format!("{expected}?, ?)"));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::allocations::{Allocations, Status};
 use super::record::{Origin, Time, Words};
-use super::report::{Report, Text};
+use super::report::Report;
 use super::suspects::freed;
 use crate::helpers::driver::query::address::{Unusable, Verdict};
 use crate::helpers::driver::query::suspicion::{History, Suspicion};
@@ -105,10 +105,9 @@ pub fn no_memory(
     let room = free_of_total
         .map(|(free, total)| format!("the device has {} MiB free of {} MiB", free >> 20, total >> 20));
     let facts: Vec<_> = request.into_iter().chain(room).collect();
-    let mut cause = Text {
-        text: if facts.is_empty() { report.words.cause.clone() } else { facts.join("; ") },
-        places: Vec::new(),
-    };
+    if !facts.is_empty() {
+        report.words.cause = facts.join("; ");
+    }
 
     let mut by_site = HashMap::new();
     let is_on_device =
@@ -123,14 +122,13 @@ pub fn no_memory(
     let (bytes, count) = holders.iter().fold((0, 0), |all, holder| (all.0 + holder.0, all.1 + holder.1));
     let share =
         |bytes: u64, count| format!("{} MiB in {}", bytes.div_ceil(1 << 20), counted(count, "allocation"));
-    cause.text += &format!("\nthis process holds {}", share(bytes, count));
+    report.words.cause += &format!("\nthis process holds {}", share(bytes, count));
     let is_preallocated =
         holders.first().is_some_and(|(_, count, site)| *count == 1 && site.is_through("xla"));
     holders.retain(|holder| holder.0 >= bytes / 100);
     for (bytes, count, site) in holders.into_iter().take(MOST_HOLDERS) {
-        cause.line(&format!("  {}", share(bytes, count)), " from ", site);
+        report.add_line(&format!("  {}", share(bytes, count)), " from ", site);
     }
-    (report.words.cause, report.places) = (cause.text, cause.places);
 
     let Some((_, total)) = free_of_total else { return };
     let fix = if asked > Some(total) {

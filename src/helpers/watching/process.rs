@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use super::allocations::{Allocation, Allocations, Release, Status};
 use super::fault::{Located, Scene};
 use super::hang::{self, Wait};
-use super::launch::{Graph, Kernel, Launch, Work};
+use super::launch::{Graph, Launch, RecordedKernel, Work};
 use super::queues::Queues;
 use super::record::*;
-use super::report::{Kind, Report, Shortage, Text};
+use super::report::{Kind, Report, Shortage};
 use super::suspects::Judge;
 use super::urgency::{self, Urgency};
 use super::{crash, misuse};
@@ -59,7 +59,7 @@ pub struct Process {
     is_strict: bool,
     sites: HashMap<Id, Arc<Site>>,
     no_site: Arc<Site>,
-    kernels: HashMap<Id, Arc<Kernel>>,
+    kernels: HashMap<Id, Arc<RecordedKernel>>,
     newest_kernels: [Time; 2],
     allocations: Allocations,
     queues: Queues,
@@ -120,7 +120,7 @@ impl Process {
             Event::Kernel(id, facts) => {
                 self.kernels.entry(id).or_insert_with(|| {
                     self.newest_kernels = [self.newest_kernels[1], time];
-                    Kernel::new(facts, time).into()
+                    RecordedKernel::new(facts, time).into()
                 });
             }
 
@@ -300,14 +300,14 @@ impl Process {
         if let Some((time, work)) = self.latest.get(&thread) {
             for launch in work.launches() {
                 for suspect in judge.suspects(launch, *time).into_iter().filter(|suspect| suspect.is_sure) {
-                    let subject = (site, launch.head.kernel, suspect.argument, &suspect.error.fix);
+                    let subject = (site, launch.head.kernel, suspect.argument, &suspect.words.driver_fix);
                     reports.push(Report {
                         id: BuildHasherDefault::<DefaultHasher>::default().hash_one(subject),
                         kernel: launch.kernel.symbol(),
                         at: self.site(site),
                         freed_at: suspect.freed_at,
                         excuses_libraries: true,
-                        ..Report::new(Kind::Suspect, Urgency::Now, symbol, suspect.error)
+                        ..Report::new(Kind::Suspect, Urgency::Now, symbol, suspect.words)
                     });
                 }
             }
@@ -325,7 +325,11 @@ impl Process {
                 let kernel = self.kernels.get(&call.detail).map(|kernel| &**kernel);
                 let report =
                     Report::new(Kind::Crash, Urgency::IfCrashed, call.symbol, crash::words(call, kernel));
-                Some(Report { kernel: kernel.and_then(Kernel::symbol), at: self.site(call.site), ..report })
+                Some(Report {
+                    kernel: kernel.and_then(RecordedKernel::symbol),
+                    at: self.site(call.site),
+                    ..report
+                })
             }
         };
         waits.iter().filter_map(report).collect()
@@ -339,21 +343,23 @@ impl Process {
     /// The report on a wait that has not ended, with what a dump says of it if one was taken.
     pub fn hang(&self, wait: Option<&Wait>, dump: Option<&Located>) -> Report {
         let unfinished = self.queues.unfinished();
-        let mut words = hang::words(wait, &unfinished, dump.is_some());
-        let mut cause = Text { text: words.cause.clone(), places: Vec::new() };
+        let words = hang::words(wait, &unfinished, dump.is_some());
+        let call = wait.map(|wait| wait.call).unwrap_or_default();
+        let mut report = Report::new(Kind::Hang, Urgency::Now, call.symbol, words);
         let mut launches = unfinished.iter().flat_map(|(_, work)| work.launches());
         let launch = launches.find(|launch| dump.is_none_or(|dump| dump.fits(launch)));
         if let Some(Located { error, .. }) = dump {
-            cause.text += &format!("\n{}", error.cause);
-            words.advise(&error.fix);
+            report.words.cause += &format!("\n{}", error.cause);
+            report.words.advise(&error.fix);
         }
         if let Some(launch) = launch.filter(|launch| launch.head.site != 0) {
-            cause.line(&format!("{} was launched", launch.kernel), " at ", &launch.site);
+            report.add_line(&format!("{} was launched", launch.kernel), " at ", &launch.site);
         }
-        let call = wait.map(|wait| wait.call).unwrap_or_default();
-        let report = Report::new(Kind::Hang, Urgency::Now, call.symbol, Words { cause: cause.text, ..words });
-        let kernel = launch.and_then(|launch| launch.kernel.symbol());
-        Report { places: cause.places, kernel, at: self.site(call.site), ..report }
+        Report {
+            kernel: launch.and_then(|launch| launch.kernel.symbol()),
+            at: self.site(call.site),
+            ..report
+        }
     }
 
     /// The report on a fault that no call returned, since the driver aborted the process during `calls`.
@@ -417,15 +423,12 @@ impl Process {
             &launch,
         );
 
-        let mut more = Text::default();
         if let Some((_, Work::Graph(_, site), _)) = fitting.first() {
-            more.line("it ran in a graph", ", which was launched at ", site);
+            report.add_line("it ran in a graph", ", which was launched at ", site);
         }
         if let Some(other) = sites.iter().find(|site| !Arc::ptr_eq(site, &launch.site)) {
-            more.line("the dump also fits a later launch of that kernel", ", at ", other);
+            report.add_line("the dump also fits a later launch of that kernel", ", at ", other);
         }
-        report.words.cause += &more.text;
-        report.places.extend(more.places);
         report
     }
 }

@@ -83,21 +83,12 @@ impl Report {
             shortage: None,
         }
     }
-}
 
-/// Text that speaks of call sites.
-#[derive(Default)]
-pub(super) struct Text {
-    pub text: String,
-    pub places: Vec<Arc<Site>>,
-}
-
-impl Text {
-    /// Adds a line, and `at` the site if that is known.
-    pub fn line(&mut self, line: &str, at: &str, site: &Arc<Site>) {
-        self.text += &format!("\n{line}");
+    /// Adds a line to the cause, and `at` the site if that is known.
+    pub(super) fn add_line(&mut self, line: &str, at: &str, site: &Arc<Site>) {
+        self.words.cause += &format!("\n{line}");
         if **site != Site::default() {
-            self.text += &format!("{at}{PLACE}");
+            self.words.cause += &format!("{at}{PLACE}");
             self.places.push(site.clone());
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::allocations::{Allocation, Allocations, Release, Status};
 use super::arguments::{Word, words};
 use super::launch::Launch;
-use super::record::{LOWEST_UNTYPED, Origin, Site, Time};
+use super::record::{LOWEST_UNTYPED, Origin, Site, Time, Words};
 use crate::helpers::driver::query::address::{Unusable, Verdict};
 use crate::helpers::driver::query::suspicion::{Freed, History, Suspicion};
 use crate::helpers::error::Error;
@@ -21,13 +21,14 @@ pub fn is_math_library(name: &str) -> bool {
     NAMES.iter().any(|library| name.trim_start_matches("lib").starts_with(library))
 }
 
-/// One doubtful argument.
+/// A reason to think that a launch is wrong.
+#[derive(Default)]
 pub struct Suspect {
     /// Unless it is, correct programs do this too, and it is worth saying only after a fault.
     pub is_sure: bool,
-    /// Counted from 1.
+    /// Counted from 1; 0 if no one argument is meant.
     pub argument: usize,
-    pub error: Error,
+    pub words: Words,
     pub freed_at: Arc<Site>,
 }
 
@@ -51,7 +52,12 @@ impl Judge<'_> {
         let is_typed = word.param.class == Class::Pointer;
         // A struct's padding and unused members may hold any leftover, and so may an empty lambda.
         let is_plain = is_typed || (word.offset.is_none() && !launch.kernel.facts.symbol.contains("_Z"));
-        let suspect = |error, freed_at| Suspect { is_sure: false, argument: word.argument, error, freed_at };
+        let suspect = |error: Error, freed_at| Suspect {
+            is_sure: false,
+            argument: word.argument,
+            words: error.into(),
+            freed_at,
+        };
         if word.value == 0 {
             let fix = "check that the pointer was set, and that its allocation succeeded";
             let error = || Error::new(CUDA_ERROR_INVALID_VALUE, format!("{} is NULL", subject()), fix);
@@ -134,7 +140,7 @@ mod tests {
         let last = u64::from_le_bytes(*launch.bytes.last_chunk().unwrap());
         let judge =
             Judge { allocations: &allocations, verdicts: &[(last, verdict)].into(), newest_kernels: [0; 2] };
-        judge.suspects(launch, 3).into_iter().map(|suspect| (suspect.is_sure, suspect.error.cause)).collect()
+        judge.suspects(launch, 3).into_iter().map(|suspect| (suspect.is_sure, suspect.words.cause)).collect()
     }
 
     #[test]

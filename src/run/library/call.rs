@@ -24,7 +24,6 @@ pub struct Call<F> {
 }
 
 impl<F: Driver> Call<F> {
-    #[inline(always)]
     pub fn new(entry: &'static Entry, null_handle: Option<&'static str>, driver: F) -> Self {
         Self { entry, null_handle, site: 0, detail: 0, driver }
     }
@@ -35,13 +34,11 @@ impl<F: Driver> Call<F> {
     }
 
     /// Gives what the record should say of the call if it never returns.
-    #[inline(always)]
     pub fn marked(self, site: Id, detail: u64) -> Self {
         Self { site, detail, ..self }
     }
 
     /// Makes a call whose arguments explain nothing.
-    #[inline(always)]
     pub fn plain(self) -> CUresult {
         let code = self.forward();
         if code != CUDA_SUCCESS {
@@ -51,7 +48,6 @@ impl<F: Driver> Call<F> {
     }
 
     /// Makes the call, and asks `look` only if it fails. `details` tells one such failure from another.
-    #[inline(always)]
     pub fn explained<E: Into<Evidence>>(
         self,
         details: impl FnOnce() -> u64,
@@ -65,7 +61,6 @@ impl<F: Driver> Call<F> {
     }
 
     /// Makes the call, and leaves its failure to the caller.
-    #[inline(always)]
     pub fn forward(self) -> CUresult {
         let thread = thread::current();
         let code = thread.inside(self.entry.number, self.site, self.detail, self.driver);
@@ -77,7 +72,6 @@ impl<F: Driver> Call<F> {
 }
 
 /// Records what a call did, if it succeeded, and gives its code back.
-#[inline(always)]
 pub fn on_success<T>(code: CUresult, record: impl FnOnce() -> T) -> CUresult {
     if code == CUDA_SUCCESS {
         record();

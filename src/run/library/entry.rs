@@ -21,7 +21,6 @@ pub struct Forward {
 }
 
 impl Forward {
-    #[inline(always)]
     pub fn target(&self) -> Option<NonNull<c_void>> {
         NonNull::new(self.target.load(Relaxed))
     }
@@ -53,7 +52,6 @@ impl Entry {
     }
 
     /// The stream that this function means by `stream`, in a form that means it to every function.
-    #[inline]
     pub fn stream(&self, stream: CUstream) -> CUstream {
         match stream.is_null() {
             true if self.is_per_thread => CU_STREAM_PER_THREAD,

@@ -7,7 +7,7 @@ use std::sync::Once;
 
 use super::entry::{self, Entry, Forward};
 use super::site::unwind::{self, Registers};
-use super::{driver, objects, recorder, shelter, thread};
+use super::{driver, recorder, shelter, thread};
 use crate::raw::loader;
 
 /// Rows whose result is not a `CUresult` are left to the driver's own export.
@@ -63,18 +63,11 @@ macro_rules! export {
 }
 
 // The types are the crate's own, so their declarations are skipped here.
-macro_rules! opaque {
+macro_rules! skipped {
     ($($ignored:tt)*) => {};
 }
-macro_rules! enums {
-    ($($ignored:tt)*) => {};
-}
-macro_rules! structs {
-    ($($ignored:tt)*) => {};
-}
-macro_rules! unions {
-    ($($ignored:tt)*) => {};
-}
+use {skipped as opaque, skipped as enums, skipped as structs, skipped as unions};
+
 macro_rules! per_thread_lookups {
     ($(fn $name:ident $arguments:tt;)*) => { $(pub use crate::raw::$name;)* };
 }
@@ -86,7 +79,7 @@ macro_rules! parts {
             mod $module {
                 use std::{ffi::*, mem::transmute};
 
-                use super::{Entry, Forward, handle_noun, is_null, late};
+                use super::{Entry, Forward, enums, handle_noun, is_null, late, opaque, structs, unions};
                 pub use crate::raw::*;
                 use crate::run::library::{call::Call, watch::*};
 
@@ -132,7 +125,6 @@ const fn handle_noun(type_name: &str) -> Option<&'static str> {
     })
 }
 
-#[inline(always)]
 fn is_null<T>(handle: &T) -> bool {
     // SAFETY: only pointers have a `handle_noun`, and the size is checked.
     size_of::<T>() == size_of::<usize>() && unsafe { std::mem::transmute_copy::<T, usize>(handle) } == 0
@@ -152,7 +144,6 @@ extern "C" fn start() {
     STARTED.call_once(|| {
         shelter::start();
         shelter::sheltered(|| {
-            objects::start();
             thread::start();
             recorder::start();
             recorder::announce();

@@ -27,36 +27,31 @@ pub struct Place {
 }
 
 /// Makes `fork` wait for [`place`]. A child would inherit the loader's lock, and hang in its first `dlopen`.
-pub fn start() {
-    extern "C" fn before() {
-        const PATIENCE: Duration = Duration::from_secs(1);
-        FORKING.fetch_add(1, SeqCst);
-        let began = Instant::now();
-        while LISTING.load(SeqCst) != 0 && began.elapsed() < PATIENCE {
-            std::thread::yield_now();
-        }
+pub extern "C" fn before_fork() {
+    const PATIENCE: Duration = Duration::from_secs(1);
+    FORKING.fetch_add(1, SeqCst);
+    let began = Instant::now();
+    while LISTING.load(SeqCst) != 0 && began.elapsed() < PATIENCE {
+        std::thread::yield_now();
     }
-    extern "C" fn in_parent() {
-        FORKING.fetch_sub(1, SeqCst);
-    }
-    extern "C" fn in_child() {
-        FORKING.store(0, SeqCst);
-        LISTING.store(0, SeqCst);
-    }
-    own();
-    // SAFETY: the handlers are async-signal-safe, and this library is never unloaded.
-    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}
+
+pub extern "C" fn in_parent() {
+    FORKING.fetch_sub(1, SeqCst);
+}
+
+pub fn in_child() {
+    FORKING.store(0, SeqCst);
+    LISTING.store(0, SeqCst);
 }
 
 /// The place of this library's own code.
-#[inline]
 pub fn own() -> Option<&'static Place> {
     static OWN: OnceLock<Option<Place>> = OnceLock::new();
-    OWN.get_or_init(|| place(start as *const () as usize)).as_ref()
+    OWN.get_or_init(|| place(place as *const () as usize)).as_ref()
 }
 
 /// Whether this address is in this library's own code.
-#[inline]
 pub fn is_own(address: usize) -> bool {
     own().is_some_and(|own| own.segment.contains(&address))
 }

@@ -37,13 +37,11 @@ pub fn start() -> Option<()> {
     RECORDER.set(Recorder { lobby, area, index }).ok()
 }
 
-#[inline(always)]
 pub fn get() -> Option<&'static Recorder> {
     RECORDER.get()
 }
 
 /// Whether the user gave any of these [options](shared::option).
-#[inline(always)]
 pub fn has(options: u64) -> bool {
     OPTIONS.load(Relaxed) & options != 0
 }
@@ -70,7 +68,6 @@ pub fn forked() {
 }
 
 /// What [`remember`] was given for this key, in this process.
-#[inline]
 pub fn recall(key: u64) -> Option<u64> {
     KNOWN.get(mix(key, PID.load(Relaxed).into()))
 }
@@ -80,12 +77,10 @@ pub fn remember(key: u64, value: u64) {
 }
 
 /// A time that every later event is at or after.
-#[inline]
 pub fn now() -> Time {
     get().map_or(0, |recorder| recorder.area.trace.head())
 }
 
-#[inline]
 fn words(bytes: &[u8]) -> impl Iterator<Item = u64> {
     let last = |chunk: &[u8]| chunk.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte));
     bytes.chunks(8).map(move |chunk| chunk.try_into().map_or_else(|_| last(chunk), u64::from_le_bytes))
@@ -112,7 +107,6 @@ fn trace_encoded(who: u64, bytes: &[u8]) {
     }
 }
 
-#[inline(always)]
 pub fn trace_launch(who: u64, head: LaunchHead, arguments: &[u64]) {
     if let Some(recorder) = get() {
         let words = [who, shared::LAUNCH].into_iter().chain(head.to_words()).chain(arguments.iter().copied());

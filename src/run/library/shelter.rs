@@ -60,7 +60,6 @@ pub fn start() {
 /// Runs work that takes a lock, the heap or more than a little stack. None if it could not run, or had a bug.
 ///
 /// It has stack enough, keeps `errno`, and cannot be cancelled or left by a signal handler's jump.
-#[inline(always)]
 pub fn sheltered<T>(work: impl FnOnce() -> T) -> Option<T> {
     let (mut work, mut result) = (Some(work), None);
     run(&mut || result = work.take().map(|work| work()));

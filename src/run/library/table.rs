@@ -10,14 +10,12 @@ const WAYS: usize = 4;
 pub struct Table<const SETS: usize>([[[AtomicU64; 2]; WAYS]; SETS]);
 
 /// Adds a word to a hash.
-#[inline(always)]
 pub fn mix(hash: u64, word: u64) -> u64 {
     let product = u128::from(hash ^ word ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
 }
 
 /// A hash of these words.
-#[inline(always)]
 pub fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(0, mix)
 }
@@ -32,7 +30,6 @@ impl<const SETS: usize> Table<SETS> {
         Self([const { [const { [const { AtomicU64::new(0) }; 2] }; WAYS] }; SETS])
     }
 
-    #[inline(always)]
     pub fn get(&self, key: u64) -> Option<u64> {
         self.0[key as usize % SETS].iter().find_map(|[check, value]| {
             let value = value.load(Acquire);

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::recorder;
 use super::shelter::sheltered;
+use super::{objects, recorder};
 use crate::helpers::stack;
 use crate::helpers::watching::record::Event;
 use crate::helpers::watching::urgency::ANY_FAMILY;
@@ -48,18 +48,21 @@ thread_local! {
     };
 }
 
+/// Readies the library for `fork`.
 pub fn start() {
     extern "C" fn in_child() {
+        objects::in_child();
         recorder::forked();
         THREAD.with(|thread| thread.slot.set(None));
         WAS_FORKED_LATE.store(IS_INITIALISED.load(Relaxed), Relaxed);
     }
-    // SAFETY: the handler only stores to our own variables, and this library is never unloaded.
-    unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    // It is found only once, and could not be during a fork.
+    objects::own();
+    // SAFETY: the handlers are async-signal-safe, and this library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(objects::before_fork), Some(objects::in_parent), Some(in_child)) };
 }
 
 /// This thread. The result must stay on it, which `Thread` not being `Sync` ensures.
-#[inline(always)]
 pub fn current() -> &'static Thread {
     // SAFETY: the value has no destructor, and lives as long as the thread that holds the reference.
     let thread = unsafe { &*THREAD.with(|thread| &raw const *thread) };
@@ -87,13 +90,11 @@ impl Thread {
         });
     }
 
-    #[inline(always)]
     pub fn who(&self) -> u64 {
         self.who.get()
     }
 
     /// Runs `driver` with the thread marked as inside the call. Nothing points into the stack, so a jump out is harmless.
-    #[inline(always)]
     pub fn inside<T>(&self, symbol: u32, site: u64, detail: u64, driver: impl FnOnce() -> T) -> T {
         let slot = self.slot.get().unwrap_or(&UNSEEN);
         self.calls.set(self.calls.get().wrapping_add(1));
@@ -113,7 +114,6 @@ impl Thread {
     }
 
     /// Records a success that gets past a failure.
-    #[inline(always)]
     pub fn note_success(&self, family: u32) {
         if self.failed.get()[0] != 0 {
             self.recover(family);
@@ -136,7 +136,6 @@ impl Thread {
 }
 
 /// Records a small event of this thread.
-#[inline]
 pub fn trace(event: &Event) {
     recorder::trace(current().who(), event);
 }

@@ -50,20 +50,10 @@ fn argument_lines(launch: &Launch) -> impl Iterator<Item = String> {
 }
 
 fn value(param: &Param, bytes: &[u8]) -> Option<String> {
-    if param.class == Class::Aggregate || ![1, 2, 4, 8].contains(&bytes.len()) {
+    param.show(bytes).filter(|_| param.class != Class::Aggregate).or_else(|| {
         let more = if bytes.len() > MOST_BYTES { "..." } else { "" };
         let start = hex(&bytes[..bytes.len().min(MOST_BYTES)]);
-        return (!bytes.is_empty()).then(|| format!("{} bytes: {start}{more}", bytes.len()));
-    }
-    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let unused = 64 - 8 * bytes.len();
-    let is_unsigned = param.type_name.as_ref().is_some_and(|name| name.contains("unsigned"));
-    Some(match (param.class, bytes.len()) {
-        (Class::Float, 4) => format!("{:?}", f32::from_bits(bits as u32)),
-        (Class::Float, 8) => format!("{:?}", f64::from_bits(bits)),
-        (Class::Integer, _) if is_unsigned => bits.to_string(),
-        (Class::Integer, _) => ((bits as i64) << unused >> unused).to_string(),
-        _ => format!("{bits:#x}"),
+        (!bytes.is_empty()).then(|| format!("{} bytes: {start}{more}", bytes.len()))
     })
 }
 
@@ -71,7 +61,7 @@ fn hex(bytes: &[u8]) -> String {
     bytes
         .iter()
         .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .filter_map(|it| char::from_digit(it.into(), 16))
         .collect()
 }
 

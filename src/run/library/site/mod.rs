@@ -12,13 +12,11 @@ use crate::run::shared::option;
 use unwind::Registers;
 
 /// For a call that is frequent and quick. Python's frames are left out where they are slow to read.
-#[inline(always)]
 pub fn cheaply() -> Id {
     take(false)
 }
 
 /// For any other call.
-#[inline(always)]
 pub fn here() -> Id {
     take(true)
 }

@@ -111,7 +111,6 @@ pub struct Frame {
 /// Shows `visit` each frame, the innermost first.
 ///
 /// At exit the main thread frees the frames of the others, so theirs are read through the system.
-#[inline]
 pub fn walk(is_main_thread: bool, visit: impl FnMut(Frame)) -> Option<()> {
     walk_in(INTERPRETER.get()?, is_main_thread, visit)
 }
@@ -163,7 +162,6 @@ fn walk_in(
 }
 
 impl Frame {
-    #[inline]
     pub fn hash(&self) -> u64 {
         // Before 3.11 the instruction is an int, and other fields share its word.
         let place = hash([self.code as u64, self.instruction as u32 as u64]);
@@ -171,7 +169,6 @@ impl Frame {
     }
 
     /// The code of an import or of a notebook's cell is freed, and the next may get its address. This tells them apart.
-    #[inline]
     fn end_of_file_name(&self) -> Option<u64> {
         let Interpreter { layout, growth, code_type, .. } = self.interpreter;
         (self.is_on_main_thread && self.code != 0).then_some(())?;
@@ -210,7 +207,6 @@ impl Frame {
     }
 
     /// The bytes of one of the code object's strings, and how many make a character.
-    #[inline]
     fn characters(&self, object: usize, word: impl Fn(usize) -> Option<usize>) -> Option<(&[u8], usize)> {
         let Interpreter { layout, growth, .. } = self.interpreter;
         let (length, state) = (word(object + growth + 16)?, word(object + growth + 32)?);

@@ -14,7 +14,6 @@ use crate::run::library::failure::Evidence;
 use crate::run::library::table::hash;
 use crate::run::library::{recorder, site, thread};
 
-#[inline]
 pub fn copy(call: Call<impl Driver>, direction: Direction, to: u64, from: u64, size: usize) -> CUresult {
     // The driver may block or crash on the host's memory, so those copies need their site beforehand.
     let has_host_side = !matches!(direction, Direction::OnDevice | Direction::Fill);

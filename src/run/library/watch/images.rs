@@ -58,7 +58,7 @@ impl Whereabouts {
         if code != start || objects::place(start.addr()).is_some_and(|place| place.flags & libc::PF_W == 0) {
             return Some(Self::Binary(code.expose_provenance()));
         }
-        // SAFETY: as above.
+        // SAFETY: the driver has loaded it, so a whole image starts there.
         let bytes =
             unsafe { from_pointer::measure(start) }.ok()?.filter(|bytes| bytes.len() <= MOST_COPIED_BYTES)?;
         let (copy, (copies, total)) = (Arc::new(bytes.to_vec()), &mut *lock(&COPIES)?);

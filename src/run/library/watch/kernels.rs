@@ -32,12 +32,12 @@ pub struct Described {
     /// The offset of each that is a pointer, or may be one in a kernel that has no types; and which of the two.
     pub pointers: Vec<(u32, bool)>,
     /// None unless the whole signature is known.
-    pub kernel: Option<Arc<registry::KnownSignature>>,
+    pub known: Option<Arc<registry::KnownSignature>>,
 }
 
 /// Stands for a kernel whose handle we did not see being looked up.
 static UNKNOWN: Described =
-    Described { id: 0, layout: Vec::new(), size: 0, pointers: Vec::new(), kernel: None };
+    Described { id: 0, layout: Vec::new(), size: 0, pointers: Vec::new(), known: None };
 
 static DESCRIPTIONS: Mutex<BTreeMap<Id, &'static Described>> = Mutex::new(BTreeMap::new());
 /// The address of each handle's description.
@@ -47,7 +47,6 @@ static EPOCH: AtomicU64 = AtomicU64::new(1);
 /// Whether the program reads the driver's log, where a failed query of ours would show.
 pub static LOG_IS_READ: AtomicBool = AtomicBool::new(false);
 
-#[inline(always)]
 pub fn epoch() -> u64 {
     EPOCH.load(Relaxed)
 }
@@ -56,7 +55,6 @@ pub fn handles_changed() {
     EPOCH.fetch_add(1, Relaxed);
 }
 
-#[inline(always)]
 fn key(function: CUfunction) -> u64 {
     mix(epoch() << 48 | epoch() >> 16, function as u64)
 }
@@ -76,7 +74,6 @@ pub fn found(function: CUfunction, owner: Owner, symbol: CString) {
 }
 
 /// The kernel behind a handle, unless this is the handle's first launch.
-#[inline(always)]
 pub fn cached(function: CUfunction) -> Option<&'static Described> {
     // SAFETY: each value in the cache is 0 or the address of a description, which is never freed.
     unsafe { std::ptr::with_exposed_provenance::<Described>(CACHE.get(key(function))? as usize).as_ref() }
@@ -90,7 +87,7 @@ pub fn describe(function: CUfunction) -> &'static Described {
 fn describe_anew(function: CUfunction) -> &'static Described {
     let (key, described) = (key(function), read(function).unwrap_or(&UNKNOWN));
     // With no context the launch may fail too, and be tried again once there is one.
-    if described.kernel.is_none() && stream::current_context().is_null() {
+    if described.known.is_none() && stream::current_context().is_null() {
         registry::with_function(function, |known| known.kernel = None);
     } else {
         CACHE.insert(key, std::ptr::from_ref(described).expose_provenance() as u64);
@@ -112,7 +109,7 @@ fn read(function: CUfunction) -> Option<&'static Described> {
     let id = hash(places.chain([hash_bytes(symbol.to_bytes()), kernel.is_some().into()]));
 
     if recorder::recall(id).is_none() {
-        // SAFETY: as above.
+        // SAFETY: the registry still knows the handle, so its module is loaded.
         let room = kernel.as_ref().and_then(|_| room(unsafe { Queries::new(function, is_library_kernel) }));
         let facts = KernelFacts {
             symbol: symbol.to_string_lossy().into(),
@@ -130,7 +127,7 @@ fn read(function: CUfunction) -> Option<&'static Described> {
     let size = layout.last().map_or(0, |(offset, size)| offset + size);
     Some(
         all.entry(id)
-            .or_insert_with(|| Box::leak(Box::new(Described { id, layout, size, pointers, kernel }))),
+            .or_insert_with(|| Box::leak(Box::new(Described { id, layout, size, pointers, known: kernel }))),
     )
 }
 

@@ -22,7 +22,6 @@ use crate::run::shared::option;
 ///
 /// # Safety
 /// The request and `config` are the call's arguments.
-#[inline(always)]
 pub unsafe fn launch(
     call: Call<impl Driver>,
     request: Request,
@@ -111,7 +110,7 @@ pub fn doubt_layout(
     details: u64,
     flaw: &dyn Fn(&Signature) -> Option<Error>,
 ) {
-    if let Some(flaw) = sheltered(|| flaw(&kernel.kernel.as_ref()?.signature)).flatten() {
+    if let Some(flaw) = sheltered(|| flaw(&kernel.known.as_ref()?.signature)).flatten() {
         let evidence = || Evidence { facts: Facts::Layout, kernel: kernel.id, ..flaw.clone().into() };
         failure::doubted(entry, hash([kernel.id, details]), &evidence);
     }

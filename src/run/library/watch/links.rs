@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::inputs::{c_path, c_string, distinct};
+use super::inputs::{c_path, c_string, distinct, is_stream};
 use crate::helpers::driver::explain::{self, LinkInput};
 use crate::helpers::error::Result;
 use crate::raw::*;
@@ -50,8 +50,7 @@ pub unsafe fn add_file(
     // SAFETY: the driver takes it as a string.
     let Some(path) = (unsafe { c_path(path) }) else { return call.plain() };
     add(call, state, || {
-        // What the driver has read from a pipe is gone.
-        if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+        if is_stream(path) {
             explain::forget_link(state);
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use super::images::{self, Whereabouts};
-use super::inputs::{c_path, distinct};
+use super::inputs::{c_path, distinct, is_stream};
 use super::kernels;
 use crate::helpers::driver::explain::{self, Owner};
 use crate::helpers::driver::loading::from_pointer;
@@ -42,9 +42,8 @@ pub unsafe fn load_file(call: Call<impl Driver>, path: *const c_char, owner: imp
     let code = call.marked(site::here(), 0).explained(
         || details,
         |code| {
-            let is_pipe = path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
             observed::text_as_path(code, path)
-                .or_else(|| (!is_pipe).then(|| explain::load_file(code, call.entry.symbol, path)))
+                .or_else(|| (!is_stream(path)).then(|| explain::load_file(code, call.entry.symbol, path)))
         },
     );
     on_success(code, || sheltered(|| loaded(owner(), Whereabouts::file(path))))

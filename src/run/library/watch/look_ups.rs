@@ -26,8 +26,28 @@ fn once(function: CUfunction, question: u64, note: impl FnOnce() -> Option<()>) 
 /// # Safety
 /// `name` is NULL or a string.
 unsafe fn question(owner: Owner, name: *const c_char) -> u64 {
-    // SAFETY: the condition is the same.
+    // SAFETY: it is NULL or a string.
     hash([owner.handle::<()>() as u64, hash_bytes(unsafe { c_string(name) }.unwrap_or_default().to_bytes())])
+}
+
+/// Makes a call that finds a kernel or a global by its name.
+///
+/// # Safety
+/// `owner` and `name` are the call's arguments.
+unsafe fn find(call: Call<impl Driver>, owner: Owner, name: *const c_char, is_kernel: bool) -> CUresult {
+    // SAFETY: the driver has read the name and the owner.
+    unsafe {
+        let look = |code| {
+            let (symbol, name) = (call.entry.symbol, c_string(name)?);
+            let explain = match code {
+                CUDA_ERROR_NOT_FOUND | CUDA_ERROR_INVALID_IMAGE if is_kernel => explain::kernel_lookup,
+                CUDA_ERROR_NOT_FOUND => explain::global_lookup,
+                _ => return images::refused_late(code, symbol, owner, is_kernel.then_some(name)),
+            };
+            Some(images::with_image_of(owner, || explain(code, symbol, owner, name)))
+        };
+        call.explained(|| question(owner, name), look)
+    }
 }
 
 /// # Safety
@@ -38,23 +58,9 @@ pub unsafe fn find_kernel(
     owner: Owner,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the driver has read the name and the owner, and on success written the function.
+    // SAFETY: on success the driver has read the name, and written the function.
     unsafe {
-        let code = call.explained(
-            || question(owner, name),
-            |code| {
-                let (symbol, name) = (call.entry.symbol, c_string(name)?);
-                match code {
-                    CUDA_ERROR_NOT_FOUND | CUDA_ERROR_INVALID_IMAGE => {
-                        Some(images::with_image_of(owner, || {
-                            explain::kernel_lookup(code, symbol, owner, name)
-                        }))
-                    }
-                    _ => images::refused_late(code, symbol, owner, Some(name)),
-                }
-            },
-        );
-        on_success(code, || {
+        on_success(find(call, owner, name, true), || {
             once(*function, question(owner, name), || {
                 c_string(name).map(|name| kernels::found(*function, owner, name.into()))
             })
@@ -114,25 +120,11 @@ pub unsafe fn find_global(
     owner: Owner,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the driver has read the name and the owner, and on success written each output that is not NULL.
+    // SAFETY: on success the driver has written each output that is not NULL.
     unsafe {
-        let code = call.explained(
-            || question(owner, name),
-            |code| {
-                let (symbol, name) = (call.entry.symbol, c_string(name)?);
-                match code {
-                    CUDA_ERROR_NOT_FOUND => Some(images::with_image_of(owner, || {
-                        explain::global_lookup(code, symbol, owner, name)
-                    })),
-                    _ => images::refused_late(code, symbol, owner, None),
-                }
-            },
-        );
-        on_success(code, || {
-            start
-                .as_ref()
-                .zip(size.as_ref())
-                .map(|(start, size)| memory::note(Origin::Global, *start, *size, 0))
-        })
+        let note = || {
+            start.as_ref().zip(size.as_ref()).map(|(at, size)| memory::note(Origin::Global, *at, *size, 0))
+        };
+        on_success(find(call, owner, name, false), note)
     }
 }

@@ -10,7 +10,6 @@ use crate::run::library::{faults, recorder, site, thread};
 use crate::run::shared::option;
 
 /// The site of a launch, where an option needs it.
-#[inline(always)]
 pub fn before_launch() -> Id {
     if recorder::has(option::SITES) { prepare() } else { 0 }
 }
@@ -24,7 +23,6 @@ fn prepare() -> Id {
 }
 
 /// Whether [`judge`] or [`after_launch`] has anything to do.
-#[inline(always)]
 pub fn are_any() -> bool {
     recorder::has(option::STRICT | option::SYNC | option::LOCATE)
 }

@@ -34,7 +34,6 @@ pub struct Arguments {
 impl Arguments {
     pub const NONE: Self = Self { words: [0; KEPT_BYTES / 8], given: 0 };
 
-    #[inline(always)]
     pub fn words(&self) -> &[u64] {
         &self.words[..KEPT_BYTES.min(self.given as usize).div_ceil(8)]
     }
@@ -53,7 +52,6 @@ impl Arguments {
         })
     }
 
-    #[inline(always)]
     pub fn head(&self, kernel: &Described, config: &Config, queue: Queue, site: Id) -> LaunchHead {
         let Config { grid, block, shared_bytes, .. } = *config;
         LaunchHead { kernel: kernel.id, site, queue, grid, block, shared_bytes, given: self.given }
@@ -63,7 +61,6 @@ impl Arguments {
 impl Request {
     /// # Safety
     /// The driver has accepted the request, and `kernel` describes its function.
-    #[inline(always)]
     pub unsafe fn copy_into(self, arguments: &mut Arguments, kernel: &Described) {
         let start = arguments.words.as_mut_ptr().cast::<u8>();
         // SAFETY: the driver has just read the same bytes, by the same layout; no copy passes `KEPT_BYTES`.
@@ -97,7 +94,7 @@ impl Request {
         let described = kernels::describe(self.function);
         // SAFETY: the array is this thread's own argument, and a described function is alive.
         let short = || unsafe {
-            short_array(described.kernel.as_ref().filter(|_| !self.array.is_null())?, self.array)?;
+            short_array(described.known.as_ref().filter(|_| !self.array.is_null())?, self.array)?;
             // Only the image says that Triton made it.
             let owner = kernels::identity(self.function)?.owner?;
             short_array(
@@ -127,8 +124,8 @@ impl Request {
         failed(entry, code, self.function.is_null().then_some("function"), details, &|code| {
             let (function, symbol) = (self.function, entry.symbol);
             // SAFETY: the driver has read the list.
-            let buffer = unsafe { buffer_in(self.extra) }.zip(kernel.kernel.as_ref());
-            let misfit = buffer.and_then(|(buffer, kernel)| kernel.signature.check_size(buffer.len()).err());
+            let buffer = unsafe { buffer_in(self.extra) }.zip(kernel.known.as_ref());
+            let misfit = buffer.and_then(|(buffer, known)| known.signature.check_size(buffer.len()).err());
             let too_long =
                 misfit.filter(|error| error.code == code && code == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
             // SAFETY: the arguments are the call's, and the closure runs only for a function that is alive.

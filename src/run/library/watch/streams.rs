@@ -16,7 +16,6 @@ use crate::run::library::{recorder, site, thread};
 static CAPTURES: AtomicUsize = AtomicUsize::new(0);
 
 /// The stream that `entry` means by `stream`.
-#[inline(always)]
 pub fn queue(entry: &Entry, stream: CUstream) -> Queue {
     let context = if stream::is_default(stream) { current_context() as u64 } else { 0 };
     Queue { stream: entry.stream(stream) as u64, context }
@@ -24,7 +23,6 @@ pub fn queue(entry: &Entry, stream: CUstream) -> Queue {
 
 /// # Safety
 /// `stream` is alive.
-#[inline(always)]
 pub unsafe fn is_capturing(entry: &Entry, stream: CUstream) -> bool {
     // SAFETY: the stream is alive.
     CAPTURES.load(Relaxed) != 0 && unsafe { stream::is_capturing(entry.stream(stream)) }

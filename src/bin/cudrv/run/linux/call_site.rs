@@ -18,7 +18,7 @@ pub struct CallSite {
     /// The runtime function that the program called, where its name is known.
     pub runtime_call: Option<String>,
     /// Whether the call came through a math library.
-    pub is_math_librarys: bool,
+    pub is_by_math_library: bool,
 }
 
 impl CallSite {
@@ -63,8 +63,8 @@ impl CallSite {
         let mut names = frames
             .iter()
             .flat_map(|frame| [frame.function().unwrap_or_default(), frame.binary_name().into()]);
-        let is_math_librarys = names.any(|name| is_math_library(&name));
-        Self { frames, uses_runtime: skipped > 0, runtime_call, is_math_librarys }
+        let is_by_math_library = names.any(|name| is_math_library(&name));
+        Self { frames, uses_runtime: skipped > 0, runtime_call, is_by_math_library }
     }
 
     /// Drops the frames of Rust's crates and of header libraries, if the program's own code is further out.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use cudrv_sys::__internal::run_shared as shared;
+use rustix::fs::{StatVfsMountFlags, statvfs};
 use tempfile::TempDir;
 
 use super::installation::Driver;
@@ -83,9 +84,11 @@ fn private_parent(place: &Path) -> Option<PathBuf> {
     // The loader splits `LD_LIBRARY_PATH` at `:` and `;`, and expands `$`.
     let is_plain =
         place.is_absolute() && !place.as_os_str().as_encoded_bytes().iter().any(|byte| b":;$".contains(byte));
-    system::file_system(place).filter(|it| is_plain && it.can_hold_code && it.free_bytes > 64 << 20)?;
-    let parent = place.join(format!("cudrv-{}", system::user()));
+    let can_hold_code = !statvfs(place).ok()?.f_flag.contains(StatVfsMountFlags::NOEXEC);
+    system::free_bytes(place).filter(|free| is_plain && can_hold_code && *free > 64 << 20)?;
+    let user = system::user();
+    let parent = place.join(format!("cudrv-{user}"));
     let _ = DirBuilder::new().mode(0o700).create(&parent);
     let found = parent.symlink_metadata().ok()?;
-    (found.is_dir() && found.uid() == system::user() && found.mode() & 0o077 == 0).then_some(parent)
+    (found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0).then_some(parent)
 }

@@ -62,10 +62,9 @@ impl Missing {
     pub fn added_to(self, mut report: Report) -> Report {
         report.words.cause += &format!("\nthe line is unknown, as {}", self.why);
         for fix in [&mut report.words.driver_fix, &mut report.words.runtime_fix] {
-            let kept = fix.lines().filter_map(|line| {
-                line.split("; ")
-                    .find(|part| !part.contains("--locate"))
-                    .map(|part| if line.contains("--locate") { part } else { line })
+            let kept = fix.lines().filter_map(|line| match line.contains("--locate") {
+                true => line.split("; ").find(|part| !part.contains("--locate")),
+                false => Some(line),
             });
             *fix = Vec::from_iter(kept).join("\n");
         }
@@ -173,7 +172,7 @@ impl Dumps {
             let _ = write!(io::stderr(), "\r\x1b[K");
         }
         let directory = Path::new(".").join(Path::new(&self.file).parent().unwrap_or(Path::new("")));
-        let free = system::file_system(&directory).map(|it| it.free_bytes).filter(|free| *free < ROOM);
+        let free = system::free_bytes(&directory).filter(|free| *free < ROOM);
         let cramped = free.map(|free| {
             format!("; {} has only {} MB free, so set TMPDIR", printable(&self.file), free / 1_000_000)
         });

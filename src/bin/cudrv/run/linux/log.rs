@@ -77,14 +77,14 @@ impl Log {
     }
 
     /// One write, so that neither the program's output nor another run's can split a line.
-    pub fn write(&mut self, pid: u32, text: &str) {
+    pub fn write(&mut self, pid: u32, text: &[u8]) {
         if let Some(path) = self.path(pid) {
-            let Err(why) = self.file(path).and_then(|mut file| file.write_all(text.as_bytes())) else {
+            let Err(why) = self.file(path).and_then(|mut file| file.write_all(text)) else {
                 return;
             };
             let _ = writeln!(io::stderr(), "cudrv: cannot write the log, so reports follow here: {why}");
             self.template = None;
         }
-        crate::output::print_error(text.as_bytes());
+        crate::output::print_error(text);
     }
 }

@@ -162,8 +162,7 @@ fn prepare(
             Record::create(&directory.path().file_name().unwrap_or_default().to_string_lossy(), bits)?;
         directory.fill(library, &driver, &record.path()?).map(|()| (directory, record))
     });
-    let fix =
-        "set TMPDIR to a directory with room that is not mounted noexec, and check that /proc is mounted";
+    let fix = "set TMPDIR to a directory with room that is not mounted noexec; check that /proc is mounted, and ulimit -f";
     let (directory, record) =
         made.map_err(|why| (format!("cudrv could not set up its files: {why}"), fix))?;
     command.env("LD_LIBRARY_PATH", directory.library_path());

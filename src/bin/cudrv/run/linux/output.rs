@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::call_site::CallSite;
 use super::log::Log;
 use super::system;
+use crate::json::AsAscii;
 
 /// In a run's directory: what the runs inside it have shown, a [`Shown`] on each line.
 pub const INNER_REPORTS: &str = "inner";
@@ -116,9 +117,11 @@ impl Output {
     /// Writes a report of this run or of one inside it, and passes it on to a run around it.
     pub fn show(&mut self, mut shown: Shown) {
         self.has_shown_mistake |= shown.object["mistake"] == true;
-        let line = if self.is_json { format!("{}\n", shown.object) } else { shown.text.clone() };
+        let mut json = Vec::new();
+        let _ = writeln!(AsAscii(&mut json), "{}", shown.object);
+        let line = if self.is_json { &json } else { shown.text.as_bytes() };
         if !(self.is_json && shown.object.is_null() || shown.is_on_stderr && self.log.is_stderr()) {
-            self.log.write(shown.pid, &line);
+            self.log.write(shown.pid, line);
         }
         shown.is_on_stderr |= self.log.is_stderr();
         if let Some(outer) = &mut self.outer_run {

@@ -9,17 +9,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use cudrv_sys::__internal::run_ring::{Ring, Unread};
-use cudrv_sys::__internal::run_shared::{self as shared, Area, Lobby, Mapping};
+use cudrv_sys::__internal::run_shared::{self as shared, Area, LARGEST_PAGE, Lobby, Mapping};
 use cudrv_sys::__internal::watching::record::{Event, InProgress, LaunchHead, Time};
 use cudrv_sys::__internal::watching::urgency::symbol_numbered;
+use rustix::fs::{FallocateFlags, MemfdFlags, fallocate, memfd_create};
 
 use super::system;
 
 const MOST_AREAS: u64 = 1 << 20;
 /// How long a record may stay half written before its writer is taken for dead.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// The start of an area, which holds the trace's head and is kept for a child that is forked later.
-const KEPT_BYTES: u64 = 1 << 16;
 
 pub struct Record {
     file: File,
@@ -70,7 +69,9 @@ impl Cursor {
 impl Record {
     /// `name` lets the library tell it from another process's file. `options` are of [`shared::option`].
     pub fn create(name: &str, options: u64) -> io::Result<Self> {
-        let file = system::memory_file(name, shared::area_offset(MOST_AREAS))?;
+        let file = File::from(memfd_create(name, MemfdFlags::CLOEXEC)?);
+        // Only the pages that are used take room.
+        file.set_len(shared::area_offset(MOST_AREAS).min(system::largest_file()))?;
         let lobby = Mapping::lobby(&file)?;
         lobby.options.store(options, Relaxed);
         Ok(Self { file, lobby, arrivals: Cursor::default(), closed: BTreeMap::new() })
@@ -107,16 +108,18 @@ impl Record {
         })
     }
 
-    /// Gives back most of an area's memory.
+    /// Gives back most of an area's memory. The page with each ring's head is kept, for a child that is forked later.
     pub fn close(&mut self, reader: Reader) {
-        let (start, notes) =
-            (shared::area_offset(reader.index), std::mem::offset_of!(Area, notes) as u64 & !(KEPT_BYTES - 1));
-        system::discard(&self.file, start + KEPT_BYTES, notes - KEPT_BYTES);
-        system::discard(
-            &self.file,
-            start + notes + KEPT_BYTES,
-            size_of::<Area>() as u64 - notes - KEPT_BYTES,
-        );
+        let [start, end] = [reader.index, reader.index + 1].map(shared::area_offset);
+        let notes = start + std::mem::offset_of!(Area, notes) as u64 / LARGEST_PAGE * LARGEST_PAGE;
+        for [from, to] in [[start + LARGEST_PAGE, notes], [notes + LARGEST_PAGE, end]] {
+            let _ = fallocate(
+                &self.file,
+                FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
+                from,
+                to - from,
+            );
+        }
         self.closed.insert(reader.index, [reader.trace.position, reader.notes.position]);
     }
 }

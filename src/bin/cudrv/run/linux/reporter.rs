@@ -128,7 +128,8 @@ impl Ledger {
     }
 
     fn add(&mut self, mut report: Report, from: Source, tally: Arc<Tally>) {
-        if report.excuses_libraries && CallSite::new(&report.at, report.kernel.as_deref()).is_math_librarys {
+        if report.excuses_libraries && CallSite::new(&report.at, report.kernel.as_deref()).is_by_math_library
+        {
             return;
         }
         if report.urgency == Urgency::UnlessRecovered {

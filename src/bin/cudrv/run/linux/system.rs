@@ -1,15 +1,21 @@
 //! What the standard library does not tell of this machine and its processes.
 
 use std::collections::BTreeSet;
-use std::ffi::{CString, c_int};
-use std::fs::{self, File};
-use std::io;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::ffi::c_int;
+use std::fs;
 use std::path::Path;
 
 pub fn user() -> u32 {
     // SAFETY: geteuid has no preconditions.
     unsafe { libc::geteuid() }
+}
+
+/// The limit of `ulimit -f`, in bytes.
+pub fn largest_file() -> u64 {
+    let mut limit = libc::rlimit { rlim_cur: u64::MAX, rlim_max: u64::MAX };
+    // SAFETY: the output is a live local.
+    unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
+    limit.rlim_cur
 }
 
 pub fn host() -> String {
@@ -22,41 +28,11 @@ pub fn send(receiver: i32, signal: c_int) {
     unsafe { libc::kill(receiver, signal) };
 }
 
-pub struct FileSystem {
-    pub can_hold_code: bool,
-    pub free_bytes: u64,
-}
-
-pub fn file_system(path: &Path) -> Option<FileSystem> {
-    let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
-    // SAFETY: the path ends in NUL, and all zeros is a statvfs.
-    let facts = unsafe {
-        let mut facts: libc::statvfs = std::mem::zeroed();
-        (libc::statvfs(path.as_ptr(), &mut facts) == 0).then_some(facts)?
-    };
+/// The bytes that this user may still write in the file system of `path`.
+pub fn free_bytes(path: &Path) -> Option<u64> {
+    let facts = rustix::fs::statvfs(path).ok()?;
     // One that has no size of its own gives 0 blocks.
-    let free_bytes =
-        if facts.f_blocks == 0 { u64::MAX } else { facts.f_bavail.saturating_mul(facts.f_frsize) };
-    Some(FileSystem { can_hold_code: facts.f_flag & libc::ST_NOEXEC == 0, free_bytes })
-}
-
-/// A file in memory, of `size` bytes or as many as the limit on files allows. Only the pages that are used take room.
-pub fn memory_file(name: &str, size: u64) -> io::Result<File> {
-    let (name, mut limit) = (CString::new(name)?, libc::rlimit { rlim_cur: size, rlim_max: size });
-    // SAFETY: the name ends in NUL, the limit is a live local, and the descriptor is new.
-    let file = unsafe {
-        libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit);
-        let descriptor = libc::memfd_create(name.as_ptr(), libc::MFD_CLOEXEC);
-        (descriptor >= 0).then(|| File::from_raw_fd(descriptor)).ok_or_else(io::Error::last_os_error)?
-    };
-    file.set_len(size.min(limit.rlim_cur)).map(|()| file)
-}
-
-/// Gives back the memory behind part of a file, which then reads as zeros.
-pub fn discard(file: &File, start: u64, length: u64) {
-    let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
-    // SAFETY: the descriptor is open, and the file keeps its size.
-    unsafe { libc::fallocate(file.as_raw_fd(), mode, start as libc::off_t, length as libc::off_t) };
+    Some(if facts.f_blocks == 0 { u64::MAX } else { facts.f_bavail.saturating_mul(facts.f_frsize) })
 }
 
 /// What `/proc` says of a process or a thread.
