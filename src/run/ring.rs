@@ -36,6 +36,7 @@ impl<const WORDS: usize> Ring<WORDS> {
     }
 
     /// Adds a record of `length` words, unless it would take a quarter of the ring.
+    #[inline(always)]
     pub fn write(&self, length: usize, words: impl Iterator<Item = u64>) {
         let total = length as u64 + 2;
         if total > WORDS as u64 / 4 {

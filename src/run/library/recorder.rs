@@ -107,6 +107,7 @@ fn trace_encoded(who: u64, bytes: &[u8]) {
     }
 }
 
+#[inline(always)]
 pub fn trace_launch(who: u64, head: LaunchHead, arguments: &[u64]) {
     if let Some(recorder) = get() {
         let words = [who, shared::LAUNCH].into_iter().chain(head.to_words()).chain(arguments.iter().copied());

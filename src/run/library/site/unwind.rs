@@ -64,6 +64,7 @@ struct Rule {
 
 impl Rule {
     /// None at the end of the stack, and where the rule is an expression.
+    #[inline]
     fn at(address: usize) -> Option<Self> {
         let key = mix(0, address as u64);
         let bits =

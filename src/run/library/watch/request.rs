@@ -61,6 +61,7 @@ impl Arguments {
 impl Request {
     /// # Safety
     /// The driver has accepted the request, and `kernel` describes its function.
+    #[inline(always)]
     pub unsafe fn copy_into(self, arguments: &mut Arguments, kernel: &Described) {
         let start = arguments.words.as_mut_ptr().cast::<u8>();
         // SAFETY: the driver has just read the same bytes, by the same layout; no copy passes `KEPT_BYTES`.
