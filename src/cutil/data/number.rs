@@ -66,7 +66,7 @@ macro_rules! whole {
 
             #[inline]
             fn append_to(self, text: &mut Vec<u8>) {
-                append_whole(self.into(), text);
+                text.extend_from_slice(itoa::Buffer::new().format(self).as_bytes());
             }
         }
     };
@@ -93,19 +93,4 @@ fn whole_prefix(text: &[u8]) -> Option<(i64, usize)> {
 fn whole_from_decimal(word: &[u8]) -> Option<i64> {
     let number = f64::parse(word)?;
     (number.fract() == 0.0 && !is_grouped(unsigned(word), b'.')).then_some(number as i64)
-}
-
-fn append_whole(number: i64, text: &mut Vec<u8>) {
-    if number < 0 {
-        text.push(b'-');
-    }
-    let start = text.len();
-    let mut rest = number.unsigned_abs();
-    loop {
-        text.push(b'0' + (rest % 10) as u8);
-        rest /= 10;
-        if rest == 0 {
-            return text[start..].reverse();
-        }
-    }
 }

@@ -102,14 +102,5 @@ pub(super) fn distance(a: &str, b: &str) -> usize {
     const COMPARED: usize = 64;
     let start =
         |name: &str| name.bytes().take(COMPARED).map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>();
-    let (a, b) = (start(a), start(b));
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, from) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, to) in b.iter().enumerate() {
-            let cost = (diagonal + usize::from(from != to)).min(row[j] + 1).min(row[j + 1] + 1);
-            diagonal = std::mem::replace(&mut row[j + 1], cost);
-        }
-    }
-    row[b.len()]
+    strsim::generic_levenshtein(&start(a), &start(b))
 }
