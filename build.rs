@@ -12,6 +12,9 @@ mod headers;
 mod link;
 #[path = "build/toolkit.rs"]
 mod toolkit;
+#[cfg(any(feature = "capi", feature = "cutil"))]
+#[path = "build/twins.rs"]
+mod twins;
 #[cfg(feature = "bindgen")]
 #[path = "build/watch.rs"]
 mod watch;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use cbindgen::{Builder, Config, DocumentationStyle, Language};
 
-use crate::cargo;
+use crate::{cargo, twins};
 
 /// One generated header.
 struct Header {
@@ -20,6 +20,8 @@ struct Header {
     trailer: &'static str,
 }
 
+const SHR: &str = "src/cutil/exports/shr/mod.rs";
+
 const HEADERS: &[Header] = &[
     Header {
         enabled: cfg!(feature = "capi"),
@@ -29,11 +31,7 @@ const HEADERS: &[Header] = &[
         trailer: include_str!("cudrv_trailer.h"),
     },
     Header::cutil("cutil/cudrv_cutil_functions.h", "src/cutil/exports/cut/mod.rs", "#include <stdbool.h>\n"),
-    Header::cutil(
-        "cutil/cudrv_shr_functions.h",
-        "src/cutil/exports/shr/mod.rs",
-        "#include <stdbool.h>\n#include <stddef.h>\n",
-    ),
+    Header::cutil("cutil/cudrv_shr_functions.h", SHR, "#include <stdbool.h>\n#include <stddef.h>\n"),
     Header::cutil(
         "cutil/cudrv_thread_functions.h",
         "src/cutil/exports/threads.rs",
@@ -64,7 +62,7 @@ impl log::Log for LoggedErrors {
     fn flush(&self) {}
 }
 
-/// Writes the C headers under `out_dir`.
+/// Writes the C headers under `out_dir`, and the [`twins`] that one of them declares.
 pub fn generate(out_dir: &Path) -> Result<(), String> {
     let part = |name: &str| cargo::setting(&format!("CARGO_PKG_VERSION_{name}")).parse().unwrap_or(0);
     let version: u32 = part("MAJOR") * 10000 + part("MINOR") * 100 + part("PATCH");
@@ -73,9 +71,11 @@ pub fn generate(out_dir: &Path) -> Result<(), String> {
     cargo::watch("src/cutil/exports");
     log::set_logger(&LOGGED).map_err(|error| error.to_string())?;
     log::set_max_level(log::LevelFilter::Error);
+    let twins = twins::write(out_dir).map_err(|error| format!("cannot make the shr functions: {error}"))?;
     for header in HEADERS.iter().filter(|header| header.enabled) {
-        let text =
-            header.render().map_err(|error| format!("cbindgen cannot make {}: {error}", header.name))?;
+        let text = header
+            .render(&twins)
+            .map_err(|error| format!("cbindgen cannot make {}: {error}", header.name))?;
         let path = out_dir.join("include").join(header.name);
         std::fs::create_dir_all(path.parent().unwrap_or(out_dir))
             .and_then(|()| std::fs::write(&path, text.replace("@VERSION@", &version.to_string())))
@@ -89,7 +89,7 @@ impl Header {
         Self { enabled: cfg!(feature = "cutil"), name, source, preamble, trailer: "" }
     }
 
-    fn render(&self) -> Result<String, String> {
+    fn render(&self, twins: &Path) -> Result<String, String> {
         let mut config = Config {
             language: Language::C,
             cpp_compat: true,
@@ -102,7 +102,10 @@ impl Header {
         };
         // No prototype names this enum: its values are or-ed into an int.
         config.export.include.push("LOGMODES".into());
-        let builder = Builder::new().with_config(config).with_src(cargo::package_dir().join(self.source));
+        let mut builder = Builder::new().with_config(config).with_src(cargo::package_dir().join(self.source));
+        if self.source == SHR {
+            builder = builder.with_src(twins);
+        }
         let mut body = Vec::new();
         builder.generate().map_err(|error| error.to_string())?.write(&mut body);
         if let Some(error) = LOGGED.0.lock().unwrap().first() {

@@ -57,6 +57,18 @@ enum CUTBoolean cutFindFile(char *outputPath, const char *startDir, const char *
 enum CUTBoolean cutFindDir(char *outputPath, const char *startDir, const char *name);
 
 /**
+ * As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
+ */
+enum CUTBoolean cutCompareuit(const unsigned int *reference,
+                              const unsigned int *data,
+                              unsigned int len,
+                              float epsilon,
+                              float threshold);
+
+/**
  * Whether `val` is not 0. If it is, names the file and the line on stderr.
  *
  * # Safety
@@ -148,18 +160,6 @@ enum CUTBoolean cutCompareube(const unsigned char *reference,
                               float epsilon);
 
 /**
- * As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
- *
- * # Safety
- * `reference` and `data` have `len` elements.
- */
-enum CUTBoolean cutCompareuit(const unsigned int *reference,
-                              const unsigned int *data,
-                              unsigned int len,
-                              float epsilon,
-                              float threshold);
-
-/**
  * Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
  * squared norm is under 1e-7 fails.
  *
@@ -167,18 +167,6 @@ enum CUTBoolean cutCompareuit(const unsigned int *reference,
  * `reference` and `data` have `len` elements.
  */
 enum CUTBoolean cutCompareL2fe(const float *reference, const float *data, unsigned int len, float epsilon);
-
-/**
- * As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
- *
- * # Safety
- * `src_file` and `ref_file` are strings.
- */
-enum CUTBoolean cutComparePPM(const char *src_file,
-                              const char *ref_file,
-                              float epsilon,
-                              float threshold,
-                              bool verbose);
 
 /**
  * Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
@@ -388,6 +376,18 @@ enum CUTBoolean cutSavePGMi(const char *file, unsigned int *data, unsigned int w
  * `file` is a string, and `data` has `w` by `h` pixels.
  */
 enum CUTBoolean cutSavePGMs(const char *file, unsigned short *data, unsigned int w, unsigned int h);
+
+/**
+ * As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
+ */
+enum CUTBoolean cutComparePPM(const char *src_file,
+                              const char *ref_file,
+                              float epsilon,
+                              float threshold,
+                              bool verbose);
 
 /**
  * Whether the command line has `-name` or `--name`, with or without `=value`.

@@ -111,6 +111,102 @@ void shrFillArray(float *data, int size);
 int shrDiffArray(const float *first, const float *second, int size);
 
 /**
+ * As `shrComparefet`, for unsigned ints.
+ *
+ * # Safety
+ * `reference` and `data` have `len` elements.
+ */
+enum shrBOOL shrCompareuit(const unsigned int *reference,
+                           const unsigned int *data,
+                           unsigned int len,
+                           float epsilon,
+                           float threshold);
+
+/**
+ * As `shrGetCmdLineArgumenti`, for an unsigned int.
+ *
+ * # Safety
+ * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
+ */
+enum shrBOOL shrGetCmdLineArgumentu(int argc, const char **argv, const char *name, unsigned int *val);
+
+/**
+ * Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
+ * and `*w` and `*h` must be the image's size.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
+ */
+enum shrBOOL shrLoadPGMub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
+
+/**
+ * Loads a colour image as four bytes a pixel, the last one 0. If `*data` is NULL, it gets a new
+ * array. Otherwise that buffer is filled, and must be large enough.
+ *
+ * # Safety
+ * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
+ */
+enum shrBOOL shrLoadPPM4ub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
+
+/**
+ * Saves a grey image as a binary PGM file.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
+ */
+enum shrBOOL shrSavePGMub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
+
+/**
+ * Saves four bytes a pixel as a binary PPM file, without the last of them.
+ *
+ * # Safety
+ * `file` is a string, and `data` has `w` by `h` pixels.
+ */
+enum shrBOOL shrSavePPM4ub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
+
+/**
+ * As `shrCompareubt`, for two image files of one size, at four bytes a pixel.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
+ */
+enum shrBOOL shrComparePPM(const char *src_file, const char *ref_file, float epsilon, float threshold);
+
+/**
+ * As `shrCompareubt`, for two grey image files of one size.
+ *
+ * # Safety
+ * `src_file` and `ref_file` are strings.
+ */
+enum shrBOOL shrComparePGM(const char *src_file, const char *ref_file, float epsilon, float threshold);
+
+/**
+ * As `printf`, to stdout and the log file, and flushes both. Gives 0, or -1 for a bad format.
+ */
+extern int shrLog(const char *format, ...);
+
+/**
+ * As `shrLog`, with a choice of `LOGMODES`.
+ */
+extern int shrLogEx(int mode, int error_number, const char *format, ...);
+
+/**
+ * Names the log file in place of SdkConsoleLog.txt. One that is open stays in use until it is closed.
+ *
+ * # Safety
+ * `name` is a string.
+ */
+void shrSetLogFileName(const char *name);
+
+/**
+ * Logs each element on a line, as `index: value` with three decimals.
+ *
+ * # Safety
+ * `data` has `size` elements.
+ */
+void shrPrintArray(float *data, int size);
+
+/**
  * Whether two arrays of floats are equal. NaN and infinity equal nothing.
  *
  * # Safety
@@ -179,18 +275,6 @@ enum shrBOOL shrCompareube(const unsigned char *reference,
                            float epsilon);
 
 /**
- * As `shrComparefet`, for unsigned ints.
- *
- * # Safety
- * `reference` and `data` have `len` elements.
- */
-enum shrBOOL shrCompareuit(const unsigned int *reference,
-                           const unsigned int *data,
-                           unsigned int len,
-                           float epsilon,
-                           float threshold);
-
-/**
  * Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
  * squared norm is under 1e-7 fails.
  *
@@ -198,22 +282,6 @@ enum shrBOOL shrCompareuit(const unsigned int *reference,
  * `reference` and `data` have `len` elements.
  */
 enum shrBOOL shrCompareL2fe(const float *reference, const float *data, unsigned int len, float epsilon);
-
-/**
- * As `shrCompareubt`, for two image files of one size, at four bytes a pixel.
- *
- * # Safety
- * `src_file` and `ref_file` are strings.
- */
-enum shrBOOL shrComparePPM(const char *src_file, const char *ref_file, float epsilon, float threshold);
-
-/**
- * As `shrCompareubt`, for two grey image files of one size.
- *
- * # Safety
- * `src_file` and `ref_file` are strings.
- */
-enum shrBOOL shrComparePGM(const char *src_file, const char *ref_file, float epsilon, float threshold);
 
 /**
  * Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
@@ -321,66 +389,6 @@ enum shrBOOL shrWriteFileb(const char *filename, const char *data, unsigned int 
 enum shrBOOL shrWriteFileub(const char *filename, const unsigned char *data, unsigned int len, bool verbose);
 
 /**
- * Loads a grey image. If `*data` is NULL, it gets a new array. Otherwise that buffer is filled,
- * and `*w` and `*h` must be the image's size.
- *
- * # Safety
- * `file` is a string. `*data` is NULL, or has room for `*w` by `*h` pixels.
- */
-enum shrBOOL shrLoadPGMub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
-
-/**
- * Loads a colour image as four bytes a pixel, the last one 0. If `*data` is NULL, it gets a new
- * array. Otherwise that buffer is filled, and must be large enough.
- *
- * # Safety
- * `file` is a string. `*data` is NULL, or has room for the image. `w` and `h` can be written.
- */
-enum shrBOOL shrLoadPPM4ub(const char *file, unsigned char **data, unsigned int *w, unsigned int *h);
-
-/**
- * Saves a grey image as a binary PGM file.
- *
- * # Safety
- * `file` is a string, and `data` has `w` by `h` pixels.
- */
-enum shrBOOL shrSavePGMub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
-
-/**
- * Saves four bytes a pixel as a binary PPM file, without the last of them.
- *
- * # Safety
- * `file` is a string, and `data` has `w` by `h` pixels.
- */
-enum shrBOOL shrSavePPM4ub(const char *file, unsigned char *data, unsigned int w, unsigned int h);
-
-/**
- * As `printf`, to stdout and the log file, and flushes both. Gives 0, or -1 for a bad format.
- */
-extern int shrLog(const char *format, ...);
-
-/**
- * As `shrLog`, with a choice of `LOGMODES`.
- */
-extern int shrLogEx(int mode, int error_number, const char *format, ...);
-
-/**
- * Names the log file in place of SdkConsoleLog.txt. One that is open stays in use until it is closed.
- *
- * # Safety
- * `name` is a string.
- */
-void shrSetLogFileName(const char *name);
-
-/**
- * Logs each element on a line, as `index: value` with three decimals.
- *
- * # Safety
- * `data` has `size` elements.
- */
-void shrPrintArray(float *data, int size);
-
-/**
  * Whether the command line has `-name` or `--name`, with or without `=value`.
  *
  * # Safety
@@ -395,14 +403,6 @@ enum shrBOOL shrCheckCmdLineFlag(int argc, const char **argv, const char *name);
  * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
  */
 enum shrBOOL shrGetCmdLineArgumenti(int argc, const char **argv, const char *name, int *val);
-
-/**
- * As `shrGetCmdLineArgumenti`, for an unsigned int.
- *
- * # Safety
- * `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
- */
-enum shrBOOL shrGetCmdLineArgumentu(int argc, const char **argv, const char *name, unsigned int *val);
 
 /**
  * As `shrGetCmdLineArgumenti`, for a float.

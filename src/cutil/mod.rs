@@ -1,16 +1,15 @@
 //! All of libcudrv-cutil: what the `cut*` and `shr*` functions do and, in `exports`, their C surface.
 
 pub mod compare;
-pub mod cores;
 pub mod data;
 mod errors;
 mod exports;
-pub mod file;
+mod file;
 mod fork_safe;
 mod log_file;
 mod memory;
 pub mod netpbm;
 pub mod options;
-pub mod search;
+mod search;
 mod system;
 pub mod timer;

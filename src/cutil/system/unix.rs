@@ -129,7 +129,7 @@ type ThreadRoutine = extern "C" fn(*mut c_void) -> *mut c_void;
 /// Another thread may call `routine` with `data`.
 pub unsafe fn start_thread(routine: ThreadRoutine, data: *mut c_void) -> io::Result<CUTThread> {
     let mut thread = NO_THREAD;
-    // SAFETY: `thread` can be written, and the caller answers for `routine(data)`.
+    // SAFETY: `thread` can be written, and another thread may call `routine` with `data`.
     status(unsafe { libc::pthread_create(&mut thread, ptr::null(), routine, data) }).map(|()| thread)
 }
 

@@ -156,7 +156,7 @@ type ThreadRoutine = extern "system" fn(*mut c_void) -> c_uint;
 /// # Safety
 /// Another thread may call `routine` with `data`.
 pub unsafe fn start_thread(routine: ThreadRoutine, data: *mut c_void) -> io::Result<CUTThread> {
-    // SAFETY: the other pointers may be NULL, and the caller answers for `routine(data)`.
+    // SAFETY: the other pointers may be NULL, and another thread may call `routine` with `data`.
     let thread = unsafe { _beginthreadex(ptr::null_mut(), 0, routine, data, 0, ptr::null_mut()) };
     status(!thread.is_null()).map(|()| thread)
 }

@@ -87,7 +87,7 @@ pub unsafe fn store<T>(
     } else {
         own
     };
-    // SAFETY: the block is new and that long, or the caller answers for it.
+    // SAFETY: the block is new and that long, or it is `own`, which has room for `values`.
     for (slot, value) in unsafe { buffer(block, values.len(), "*data") }?.iter_mut().zip(values) {
         slot.write(value);
     }

@@ -1,10 +1,10 @@
-//! Comparisons.
+//! Comparisons of arrays. `build/twins.rs` makes the `shr` functions from this file too.
 
-use std::ffi::{c_char, c_int, c_uchar, c_uint};
+use std::ffi::{c_int, c_uchar, c_uint};
 
-use super::CUTBoolean;
+use super::{CUTBoolean, MISMATCHES};
 use crate::cutil::compare::Tolerance::{AtMost, Below};
-use crate::cutil::exports::common::compare::{Report, exactly, images, in_l2, within};
+use crate::cutil::exports::common::compare::{Report, exactly, in_l2, within};
 
 /// Whether two arrays of floats are equal. NaN and infinity equal nothing.
 ///
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn cutComparefet(
     epsilon: f32,
     threshold: f32,
 ) -> CUTBoolean {
-    within("cutComparefet", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
+    within("cutComparefet", (reference, data, len), Below(epsilon), threshold, MISMATCHES).into()
 }
 
 /// As `cutComparefet`, for bytes.
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn cutCompareubt(
     epsilon: f32,
     threshold: f32,
 ) -> CUTBoolean {
-    within("cutCompareubt", (reference, data, len), Below(epsilon), threshold, Report::Stdout).into()
+    within("cutCompareubt", (reference, data, len), Below(epsilon), threshold, MISMATCHES).into()
 }
 
 /// As `cutCompareubt`, with a threshold of 0.
@@ -93,23 +93,7 @@ pub unsafe extern "C" fn cutCompareube(
     len: c_uint,
     epsilon: f32,
 ) -> CUTBoolean {
-    within("cutCompareube", (reference, data, len), Below(epsilon), 0.0, Report::Stdout).into()
-}
-
-/// As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
-///
-/// # Safety
-/// `reference` and `data` have `len` elements.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cutCompareuit(
-    reference: *const c_uint,
-    data: *const c_uint,
-    len: c_uint,
-    epsilon: f32,
-    threshold: f32,
-) -> CUTBoolean {
-    let report = if threshold == 0.0 { Report::Silent } else { Report::Stdout };
-    within("cutCompareuit", (reference, data, len), AtMost(epsilon), threshold, report).into()
+    within("cutCompareube", (reference, data, len), Below(epsilon), 0.0, MISMATCHES).into()
 }
 
 /// Whether the difference's L2 norm over the reference's is below `epsilon`. A reference whose
@@ -125,20 +109,4 @@ pub unsafe extern "C" fn cutCompareL2fe(
     epsilon: f32,
 ) -> CUTBoolean {
     in_l2("cutCompareL2fe", (reference, data, len), epsilon).into()
-}
-
-/// As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
-///
-/// # Safety
-/// `src_file` and `ref_file` are strings.
-#[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn cutComparePPM(
-    src_file: *const c_char,
-    ref_file: *const c_char,
-    epsilon: f32,
-    threshold: f32,
-    verbose: bool,
-) -> CUTBoolean {
-    let report = if verbose { Report::Verbose } else { Report::Stdout };
-    images("cutComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, report).into()
 }

@@ -1,11 +1,12 @@
 //! Data files. `verbose` is ignored: a failure is always described.
+//! `build/twins.rs` makes the `shr` functions from this file too.
 
 #![allow(unused_variables)]
 
 use std::ffi::{c_char, c_int, c_uchar, c_uint};
 
 use super::CUTBoolean;
-use crate::cutil::exports::common::data::{read_characters, read_numbers, write_characters, write_numbers};
+use crate::cutil::exports::common::data::{read, write};
 
 /// Reads a text file of floats. If `*data` is NULL, it gets a new array and `*len` its length.
 /// Otherwise that buffer is filled, and `*len` must be the number of values in the file.
@@ -19,7 +20,7 @@ pub unsafe extern "C-unwind" fn cutReadFilef(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_numbers("cutReadFilef", filename, data, len).into()
+    read("cutReadFilef", filename, data, len).into()
 }
 
 /// As `cutReadFilef`, for doubles.
@@ -33,7 +34,7 @@ pub unsafe extern "C-unwind" fn cutReadFiled(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_numbers("cutReadFiled", filename, data, len).into()
+    read("cutReadFiled", filename, data, len).into()
 }
 
 /// As `cutReadFilef`, for ints.
@@ -47,7 +48,7 @@ pub unsafe extern "C-unwind" fn cutReadFilei(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_numbers("cutReadFilei", filename, data, len).into()
+    read("cutReadFilei", filename, data, len).into()
 }
 
 /// As `cutReadFilef`, for unsigned ints.
@@ -61,7 +62,7 @@ pub unsafe extern "C-unwind" fn cutReadFileui(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_numbers("cutReadFileui", filename, data, len).into()
+    read("cutReadFileui", filename, data, len).into()
 }
 
 /// As `cutReadFilef`, for single characters.
@@ -75,7 +76,7 @@ pub unsafe extern "C-unwind" fn cutReadFileb(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_characters("cutReadFileb", filename, data.cast(), len).into()
+    read::<u8>("cutReadFileb", filename, data.cast(), len).into()
 }
 
 /// As `cutReadFilef`, for single characters.
@@ -89,7 +90,7 @@ pub unsafe extern "C-unwind" fn cutReadFileub(
     len: *mut c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    read_characters("cutReadFileub", filename, data, len).into()
+    read("cutReadFileub", filename, data, len).into()
 }
 
 /// Writes `# epsilon` on one line and the floats on the next, each with 6 significant digits.
@@ -104,7 +105,7 @@ pub unsafe extern "C-unwind" fn cutWriteFilef(
     epsilon: f32,
     verbose: bool,
 ) -> CUTBoolean {
-    write_numbers("cutWriteFilef", filename, data, len, epsilon).into()
+    write("cutWriteFilef", filename, data, len, epsilon).into()
 }
 
 /// As `cutWriteFilef`, for doubles.
@@ -119,7 +120,7 @@ pub unsafe extern "C-unwind" fn cutWriteFiled(
     epsilon: f64,
     verbose: bool,
 ) -> CUTBoolean {
-    write_numbers("cutWriteFiled", filename, data, len, epsilon).into()
+    write("cutWriteFiled", filename, data, len, epsilon).into()
 }
 
 /// As `cutWriteFilef`, for ints.
@@ -133,7 +134,7 @@ pub unsafe extern "C-unwind" fn cutWriteFilei(
     len: c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    write_numbers("cutWriteFilei", filename, data, len, 0).into()
+    write("cutWriteFilei", filename, data, len, 0).into()
 }
 
 /// As `cutWriteFilef`, for unsigned ints.
@@ -147,7 +148,7 @@ pub unsafe extern "C-unwind" fn cutWriteFileui(
     len: c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    write_numbers("cutWriteFileui", filename, data, len, 0).into()
+    write("cutWriteFileui", filename, data, len, 0).into()
 }
 
 /// As `cutWriteFilef`, for single characters.
@@ -161,7 +162,7 @@ pub unsafe extern "C-unwind" fn cutWriteFileb(
     len: c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    write_characters("cutWriteFileb", filename, data.cast(), len).into()
+    write::<u8>("cutWriteFileb", filename, data.cast(), len, 0).into()
 }
 
 /// As `cutWriteFilef`, for single characters.
@@ -175,5 +176,5 @@ pub unsafe extern "C-unwind" fn cutWriteFileub(
     len: c_uint,
     verbose: bool,
 ) -> CUTBoolean {
-    write_characters("cutWriteFileub", filename, data, len).into()
+    write("cutWriteFileub", filename, data, len, 0).into()
 }

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_uchar, c_uint, c_ushort};
 
 use super::CUTBoolean;
+use crate::cutil::exports::common::compare::{Report, images};
 use crate::cutil::exports::common::images::{OwnBuffer, load, save};
 use crate::cutil::netpbm::{GREY, RGB, RGBA};
 
@@ -174,4 +175,20 @@ pub unsafe extern "C-unwind" fn cutSavePGMs(
     h: c_uint,
 ) -> CUTBoolean {
     save("cutSavePGMs", file, data, (w, h), GREY).into()
+}
+
+/// As `cutCompareubt`, for two image files of one size, at four bytes a pixel.
+///
+/// # Safety
+/// `src_file` and `ref_file` are strings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn cutComparePPM(
+    src_file: *const c_char,
+    ref_file: *const c_char,
+    epsilon: f32,
+    threshold: f32,
+    verbose: bool,
+) -> CUTBoolean {
+    let report = if verbose { Report::Verbose } else { Report::Stdout };
+    images("cutComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, report).into()
 }

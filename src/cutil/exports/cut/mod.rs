@@ -13,11 +13,16 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
 use super::common::attempt::attempt;
+use super::common::compare::{Report, within};
 use super::common::pointers::string;
 use super::common::search::{file_path, under_ancestor};
+use crate::cutil::compare::Tolerance::AtMost;
 use crate::cutil::errors::invalid;
 use crate::cutil::search;
 use crate::helpers::error::printable;
+
+/// Where the comparisons say how many values differ.
+const MISMATCHES: Report = Report::Stdout;
 
 /// Success is 1, the reverse of CUDA's codes.
 #[repr(C)]
@@ -82,6 +87,22 @@ pub unsafe extern "C-unwind" fn cutFindDir(
     name: *const c_char,
 ) -> CUTBoolean {
     under_ancestor("cutFindDir", outputPath, startDir, name, Path::is_dir).into()
+}
+
+/// As `cutComparefet`, for unsigned ints, but a difference of exactly `epsilon` matches.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutCompareuit(
+    reference: *const c_uint,
+    data: *const c_uint,
+    len: c_uint,
+    epsilon: f32,
+    threshold: f32,
+) -> CUTBoolean {
+    let report = if threshold == 0.0 { Report::Silent } else { MISMATCHES };
+    within("cutCompareuit", (reference, data, len), AtMost(epsilon), threshold, report).into()
 }
 
 /// Whether `val` is not 0. If it is, names the file and the line on stderr.

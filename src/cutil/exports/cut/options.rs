@@ -1,4 +1,4 @@
-//! Command-line options.
+//! Command-line options. `build/twins.rs` makes the `shr` functions from this file too.
 
 use std::ffi::{c_char, c_int, c_uint};
 

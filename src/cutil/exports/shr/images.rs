@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_uchar, c_uint};
 
 use super::shrBOOL;
+use crate::cutil::exports::common::compare::{Report, images};
 use crate::cutil::exports::common::images::{OwnBuffer, load, save};
 use crate::cutil::netpbm::{GREY, RGBA};
 
@@ -62,4 +63,33 @@ pub unsafe extern "C-unwind" fn shrSavePPM4ub(
     h: c_uint,
 ) -> shrBOOL {
     save("shrSavePPM4ub", file, data, (w, h), RGBA).into()
+}
+
+/// As `shrCompareubt`, for two image files of one size, at four bytes a pixel.
+///
+/// # Safety
+/// `src_file` and `ref_file` are strings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn shrComparePPM(
+    src_file: *const c_char,
+    ref_file: *const c_char,
+    epsilon: f32,
+    threshold: f32,
+) -> shrBOOL {
+    images("shrComparePPM", (src_file, ref_file), |image| image.to_rgba(), epsilon, threshold, Report::Log)
+        .into()
+}
+
+/// As `shrCompareubt`, for two grey image files of one size.
+///
+/// # Safety
+/// `src_file` and `ref_file` are strings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn shrComparePGM(
+    src_file: *const c_char,
+    ref_file: *const c_char,
+    epsilon: f32,
+    threshold: f32,
+) -> shrBOOL {
+    images("shrComparePGM", (src_file, ref_file), Ok, epsilon, threshold, Report::Log).into()
 }

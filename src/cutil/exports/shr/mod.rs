@@ -3,23 +3,29 @@
 // The parameters keep the names that programs' copies of the header give them.
 #![allow(non_snake_case)]
 
-mod compare;
-mod data;
 mod images;
 mod log;
-mod options;
 
-use std::ffi::{c_char, c_int, c_uchar, c_void};
+// The modules `compare`, `data` and `options` of `cut`, under these names.
+include!(concat!(env!("OUT_DIR"), "/twins.rs"));
+
+use std::ffi::{c_char, c_int, c_uchar, c_uint, c_void};
 use std::ptr;
 
 use super::common::attempt::{attempt, attempt_with_files};
+use super::common::compare::{Report, within};
+use super::common::options::number;
 use super::common::pointers::{array, buffer, path, store};
 use super::common::search::file_path;
 use crate::cutil::compare::{Tolerance, mismatches};
 use crate::cutil::errors::invalid;
 use crate::cutil::memory::headroom;
+use crate::cutil::options::Given;
 use crate::cutil::{file, search, timer};
 use crate::helpers::error::{Result, printable_path};
+
+/// Where the comparisons say how many values differ.
+const MISMATCHES: Report = Report::Log;
 
 /// Success is 1, the reverse of CUDA's codes.
 #[repr(C)]
@@ -119,6 +125,35 @@ pub unsafe extern "C" fn shrDiffArray(first: *const f32, second: *const f32, siz
         mismatches(array(first, len, "first")?, array(second, len, "second")?, Tolerance::AtMost(1e-5))
     });
     count.map_or(-1, |count| count as c_int)
+}
+
+/// As `shrComparefet`, for unsigned ints.
+///
+/// # Safety
+/// `reference` and `data` have `len` elements.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrCompareuit(
+    reference: *const c_uint,
+    data: *const c_uint,
+    len: c_uint,
+    epsilon: f32,
+    threshold: f32,
+) -> shrBOOL {
+    within("shrCompareuit", (reference, data, len), Tolerance::Below(epsilon), threshold, MISMATCHES).into()
+}
+
+/// As `shrGetCmdLineArgumenti`, for an unsigned int.
+///
+/// # Safety
+/// `argv` has `argc` strings, or ends in NULL. `name` is a string. `val` can be written.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shrGetCmdLineArgumentu(
+    argc: c_int,
+    argv: *mut *const c_char,
+    name: *const c_char,
+    val: *mut c_uint,
+) -> shrBOOL {
+    number("shrGetCmdLineArgumentu", (argc, argv), name, val, Given::unsigned).into()
 }
 
 fn length(size: c_int) -> Result<usize> {
