@@ -34,6 +34,14 @@ fn an_image_says_where_it_does_not_run() {
 }
 
 #[test]
+fn ptx_that_ptxas_refuses_runs_nowhere() {
+    let twice = ".version 7.0\n.target sm_75\n.address_size 64\n.entry k() { ret; }\n.entry k() { ret; }";
+    let error = Image::parse(twice.as_bytes()).unwrap().runs_on(90, None).unwrap_err();
+    assert_eq!(error.code(), CUDA_ERROR_INVALID_PTX);
+    assert!(error.cause().contains("defined twice, at line 5"), "{error}");
+}
+
+#[test]
 fn bytes_that_are_no_image_are_refused() {
     for bytes in [
         &b""[..],

@@ -105,13 +105,14 @@ impl Image {
     ///
     /// # Errors
     ///
-    /// With the reason why not: other GPUs, a newer toolkit, or a symbol that needs linking.
+    /// With the reason why not: other GPUs, a newer toolkit, a declaration that ptxas refuses, or a
+    /// symbol that needs linking.
     #[track_caller]
     pub fn runs_on(&self, sm: u32, cuda_version: Option<u32>) -> Result<()> {
         attempt("cudrv::Image::runs_on", || {
             let parsed = image::Image::parse_file(&self.bytes, &self.label)?;
             parsed.check(&Target { sm: Some(sm), cuda: cuda_version, device: None })?;
-            parsed.check_linked(&parsed.symbols(Some(sm))?, Some(sm))
+            parsed.check_contents(&parsed.symbols(Some(sm))?, Some(sm))
         })
     }
 }
