@@ -70,6 +70,7 @@ fn main() {
     println!("cuCtxGetCurrent: direct {direct:.2} ns, cudrv {cudrv:.2} ns, cudarc {cudarc:.2} ns");
     for (name, which, target) in [("a direct pointer", 0, 1.05), ("cudarc", 2, 1.0)] {
         let ratio = median(rounds.iter().map(|times| times[1] / times[which]));
-        println!("loaded call: {ratio:.3}x {name} (target: at most {target:.2}x)");
+        let verdict = if ratio <= target { "PASS" } else { "FAIL" };
+        println!("{verdict} loaded call: {ratio:.3}x {name} (target: at most {target:.2}x)");
     }
 }
