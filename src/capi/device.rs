@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_int};
 
 use super::{export, handle};
-use crate::helpers::driver::loading::architecture;
+use crate::helpers::driver::devices;
 use crate::helpers::error::Error;
 use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUresult};
 
@@ -12,7 +12,7 @@ use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUresult};
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_device_get_arch(ordinal: c_int, arch: *mut c_char, size: usize) -> CUresult {
     export(|| {
-        let (arch, text) = (handle(arch, "arch")?, architecture::of_device(ordinal)? + "\0");
+        let (arch, text) = (handle(arch, "arch")?, devices::architecture(ordinal)? + "\0");
         if size < text.len() {
             let cause = format!("`arch` has room for {size} bytes, but needs {}", text.len());
             return Err(Error::new(CUDA_ERROR_INVALID_VALUE, cause, "pass a char[16] and its size"));

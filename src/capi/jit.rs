@@ -16,7 +16,7 @@ pub struct cudrv_jit(pub(super) Jit);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_new(jit: *mut *mut cudrv_jit) -> CUresult {
     export(|| {
-        // SAFETY: the options are NULL or live, and an output is NULL or writable.
+        // SAFETY: the output is NULL or writable.
         unsafe { output(jit, "jit") }?.write(Box::into_raw(Box::default()));
         Ok(())
     })
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn cudrv_jit_new(jit: *mut *mut cudrv_jit) -> CUresult {
 /// Frees the options. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_free(jit: *mut cudrv_jit) {
-    // SAFETY: the options are NULL or live, and an output is NULL or writable.
+    // SAFETY: `jit` is NULL, or live and not used again.
     unsafe { free(jit) }
 }
 
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn cudrv_jit_free(jit: *mut cudrv_jit) {
 /// cast it, and keep what it points at alive through each load.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_set(jit: *mut cudrv_jit, option: CUjit_option, value: usize) -> CUresult {
-    // SAFETY: the options are NULL or live, and an output is NULL or writable.
+    // SAFETY: `jit` is NULL, or live and in use by this thread alone.
     export(|| unsafe { in_out(jit, "jit") }?.0.set(option, value))
 }
 
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn cudrv_jit_get(
     option: CUjit_option,
     value: *mut usize,
 ) -> CUresult {
-    // SAFETY: the options are NULL or live, and an output is NULL or writable.
+    // SAFETY: `jit` is NULL or live, and the output is NULL or writable.
     export(|| unsafe {
         output(value, "value")?.write(input(jit, "jit")?.0.get(option)?);
         Ok(())
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn cudrv_jit_get(
 /// It lives until the next load with `jit`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_jit_log(jit: *const cudrv_jit) -> *const c_char {
-    // SAFETY: the options are NULL or live, and an output is NULL or writable.
+    // SAFETY: `jit` is NULL or live.
     unsafe { jit.as_ref() }.map_or(c"", |jit| jit.0.log()).as_ptr()
 }
 
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn cudrv_jit_get_cubin(
     size: *mut usize,
 ) -> CUresult {
     export(|| {
-        // SAFETY: the options are NULL or live, and an output is NULL or writable.
+        // SAFETY: `jit` is NULL or live, and each output is NULL or writable.
         let (jit, data, size) = unsafe { (input(jit, "jit")?, output(data, "data")?, output(size, "size")?) };
         let cubin = jit.0.cubin().ok_or_else(|| {
             let cause = "the last load with these options was not a link that succeeded";

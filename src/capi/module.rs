@@ -15,7 +15,7 @@ use crate::raw::{CUdeviceptr, CUfunction, CUmodule, CUresult};
 /// refused before the driver sees it, and so with no driver too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_module_load(module: *mut CUmodule, path: *const c_char) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the output is NULL or writable, and the path is NULL or a C string.
     unsafe { cudrv_module_load_jit(module, path, &mut cudrv_jit::default()) }
 }
 
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn cudrv_module_load_data(
     data: *const c_void,
     size: usize,
 ) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the output is NULL or writable, and `data` is NULL or holds `size` bytes.
     unsafe { cudrv_module_load_data_jit(module, data, size, &mut cudrv_jit::default()) }
 }
 
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn cudrv_module_load_jit(
     path: *const c_char,
     jit: *mut cudrv_jit,
 ) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the output is NULL or writable, the path NULL or a C string, and `jit` NULL or live.
     export(|| unsafe {
         let jit = in_out(jit, "jit")?.0.begin_load();
         output(module, "module")?.write(module::load_file(&boundary::path(path, "path")?, jit)?);
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn cudrv_module_load_data_jit(
     size: usize,
     jit: *mut cudrv_jit,
 ) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the output is NULL or writable, `data` is NULL or holds `size` bytes, and `jit` is NULL or live.
     export(|| unsafe {
         let jit = in_out(jit, "jit")?.0.begin_load();
         let module = output(module, "module")?;
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn cudrv_module_load_data_jit(
 /// Unloads a module, and frees what cudrv keeps about it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_module_unload(module: CUmodule) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the module is NULL or loaded.
     export(|| unsafe { module::unload(handle(module, "module")?) })
 }
 
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn cudrv_module_get_function(
     name: *const c_char,
     function: *mut CUfunction,
 ) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and the output NULL or writable.
     export(|| unsafe {
         output(function, "function")?
             .write(lookup::function(Owner::module(handle(module, "module")?), text(name, "name")?)?);
@@ -92,7 +92,7 @@ pub unsafe extern "C" fn cudrv_module_get_global(
     address: *mut CUdeviceptr,
     size: *mut usize,
 ) -> CUresult {
-    // SAFETY: a handle is NULL or alive, a name NULL or a C string, and any other pointer NULL or valid.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and each output NULL or writable.
     export(|| unsafe {
         let (address, size) = (output(address, "address")?, output(size, "size")?);
         let found = lookup::global(Owner::module(handle(module, "module")?), text(name, "name")?)?;

@@ -17,7 +17,7 @@ pub struct cudrv_params(pub(super) Params);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_new(params: *mut *mut cudrv_params) -> CUresult {
     export(|| {
-        // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
+        // SAFETY: the output is NULL or writable.
         unsafe { output(params, "params") }?.write(Box::into_raw(Box::default()));
         Ok(())
     })
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn cudrv_params_new(params: *mut *mut cudrv_params) -> CUr
 /// Frees the list. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_free(params: *mut cudrv_params) {
-    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
+    // SAFETY: the list is NULL, or live and not used again.
     unsafe { free(params) }
 }
 
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn cudrv_params_push_bytes(
     size: usize,
     alignment: usize,
 ) -> CUresult {
-    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
+    // SAFETY: the list is NULL or live, and `value` is NULL or holds `size` bytes.
     export(|| unsafe {
         in_out(params, "params")?.0.push(bytes(value, size, "value")?, alignment, Kind::Unknown)
     })
@@ -247,6 +247,6 @@ pub unsafe extern "C" fn cudrv_params_pack(
 /// for `cuLaunchGrid`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cudrv_params_apply(params: *mut cudrv_params, function: CUfunction) -> CUresult {
-    // SAFETY: the list is NULL or live, a handle NULL or alive, and any other pointer NULL or valid.
+    // SAFETY: the list is NULL or live, and the function is NULL or alive.
     export(|| unsafe { legacy::apply(&mut in_out(params, "params")?.0, handle(function, "function")?) })
 }

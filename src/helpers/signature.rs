@@ -32,7 +32,7 @@ pub struct Param {
 
 impl Param {
     /// A parameter of which only the place is known.
-    pub fn sized(offset: usize, size: usize) -> Self {
+    pub(crate) fn sized(offset: usize, size: usize) -> Self {
         Self { offset, size, class: Class::Unknown, type_name: None }
     }
 
@@ -56,6 +56,6 @@ impl Param {
 }
 
 /// Whether two accounts of a kernel's parameters agree on their number and their sizes.
-pub fn same_sizes(ours: &[Param], theirs: &[Param]) -> bool {
+pub(crate) fn same_sizes(ours: &[Param], theirs: &[Param]) -> bool {
     ours.iter().map(|param| param.size).eq(theirs.iter().map(|param| param.size))
 }

@@ -120,7 +120,7 @@ macro_rules! unions {
 macro_rules! unavailable {
     (cuGetErrorName_v1 $code:ident [] $error:ident $out:ident) => {{
         let _ = $code;
-        $crate::raw::error_text::answer($crate::raw::error_text::name($error), $out)
+        $crate::raw::error_text::answer($error.c_name(), $out)
     }};
     (cuGetErrorString_v1 $code:ident [] $error:ident $out:ident) => {{
         let _ = $code;

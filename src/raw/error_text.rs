@@ -13,12 +13,6 @@ macro_rules! meanings {
 
 include!("meanings.rs");
 
-/// The constant's name.
-#[inline]
-pub(crate) fn name(code: CUresult) -> Option<&'static CStr> {
-    code.c_name()
-}
-
 /// What the code means; its name, if it is newer than the table.
 #[inline]
 pub(crate) fn meaning(code: CUresult) -> Option<&'static CStr> {

@@ -18,7 +18,6 @@ use std::path::PathBuf;
 #[cfg(all(feature = "run", target_os = "linux", target_env = "gnu"))]
 pub(crate) use library::adopt;
 #[cfg(feature = "helpers")]
-#[allow(unused_imports)]
 pub(crate) use library::is_loaded;
 
 /// Why the driver's library could not be loaded.

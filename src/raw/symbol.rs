@@ -36,6 +36,12 @@ impl Slot {
         }
     }
 
+    /// The address of a function that the caller can do without. It is never [`last_missing`].
+    #[cfg(feature = "helpers")]
+    pub(crate) fn optional(&self, name: &str) -> Option<NonNull<c_void>> {
+        self.cached().or_else(|| self.resolve(name).ok())
+    }
+
     #[inline(always)]
     fn cached(&self) -> Option<NonNull<c_void>> {
         let address = self.0.load(Ordering::Acquire);
@@ -63,32 +69,6 @@ impl Slot {
             self.0.store(ABSENT, Ordering::Release);
         }
         Err(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)
-    }
-}
-
-/// One exact symbol, looked up on first use even in a linked build. Keep it in a `static`.
-#[cfg(feature = "helpers")]
-pub(crate) struct Symbol {
-    name: &'static str,
-    slot: Slot,
-}
-
-#[cfg(feature = "helpers")]
-impl Symbol {
-    pub(crate) const fn new(name: &'static str) -> Self {
-        Self { name, slot: Slot::EMPTY }
-    }
-
-    /// The address, or the code for a missing driver or symbol.
-    #[inline(always)]
-    pub(crate) fn address(&self) -> Result<NonNull<c_void>, CUresult> {
-        self.slot.address(self.name)
-    }
-
-    /// The address of a function that the caller can do without. It is never [`last_missing`].
-    #[inline(always)]
-    pub(crate) fn optional(&self) -> Option<NonNull<c_void>> {
-        self.slot.cached().or_else(|| self.slot.resolve(self.name).ok())
     }
 }
 

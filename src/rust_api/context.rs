@@ -2,8 +2,7 @@
 
 use super::Result;
 use super::error::attempt;
-use crate::helpers::driver::context;
-use crate::helpers::driver::loading::architecture;
+use crate::helpers::driver::{context, devices};
 use crate::raw::CUcontext;
 
 /// Initialises the driver, retains the primary context of device number `ordinal`, and makes it current
@@ -39,5 +38,5 @@ pub unsafe fn close_context(context: CUcontext) -> Result<()> {
 /// As for [`open_context`].
 #[track_caller]
 pub fn device_arch(ordinal: i32) -> Result<String> {
-    attempt("cudrv::device_arch", || architecture::of_device(ordinal))
+    attempt("cudrv::device_arch", || devices::architecture(ordinal))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
+use cudrv_sys::__internal::image::names::Index;
 use cudrv_sys::__internal::image::{Compression, Contents, Image, Kind, Target};
 use cudrv_sys::__internal::signature::Class;
 
@@ -99,7 +100,8 @@ fn hand_written_ptx_agrees_with_its_cubin() {
 
 fn assert_holds_kernels_cu(found: &Contents) {
     let globals = ["table", "weights", "shared_with_host", "large", "ns::counter", "calls"];
-    let sizes = globals.map(|name| found.global(name, "k").unwrap().size);
+    let index = Index::new(found.globals.iter().map(|global| &global.name));
+    let sizes = globals.map(|name| found.globals[index.resolve(name, "global", "k").unwrap()].size);
     assert_eq!(sizes, [8, 48, 4, 1 << 24, 4, 4]);
     assert_eq!((found.kernels.len(), found.globals.len()), (10, globals.len()), "{found:?}");
     for name in ["blur", "hidden", "local", "over", "none", "scale<int>", "pointers"] {

@@ -154,7 +154,7 @@ fn running_out_of_memory_is_an_error() {
     let accented = [&plain[..], "// \u{e9}".as_bytes()].concat();
     let wide: Vec<u8> = plain.iter().flat_map(|&byte| [byte, 0]).collect();
     let marked = [b"# 1\n", &plain[..]].concat();
-    let for_driver = |bytes| Image::parse(bytes, "k")?.try_driver_bytes().map(drop);
+    let for_driver = |bytes| Image::parse(bytes, "k")?.driver_bytes().map(drop);
     with_little(500_000, || {
         assert_says!(read_file(&file), 2, "no host memory", plain.len());
         for bytes in [&plain, &accented, &wide, &marked] {

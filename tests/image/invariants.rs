@@ -50,7 +50,7 @@ pub fn image(bytes: &[u8]) {
     image.ptx_line(Some(90), 3).inspect(|line| assert_printable(line));
     let on_sm_90 = contents(&image, Some(90));
 
-    let Ok(for_driver) = image.try_driver_bytes().inspect_err(assert_readable) else {
+    let Ok(for_driver) = image.driver_bytes().inspect_err(assert_readable) else {
         return;
     };
     match image.kind() {
@@ -120,7 +120,7 @@ pub fn names(text: &str) {
     let mut lines = text.lines();
     let wanted = lines.next().unwrap_or_default();
     let symbols: Vec<_> = lines.collect();
-    match names::resolve(wanted, &symbols, "kernel", "input") {
+    match names::Index::new(&symbols).resolve(wanted, "kernel", "input") {
         Ok(index) => assert!(symbols[index] == wanted || !symbols.contains(&wanted)),
         Err(error) => {
             assert_readable(&error);

@@ -1,6 +1,7 @@
 //! Source names, symbols and the types in them. The symbols are nvcc's.
 
-use cudrv_sys::__internal::image::names::{annotate, demangle, parameter_count, resolve};
+use cudrv_sys::__internal::error::Result;
+use cudrv_sys::__internal::image::names::{Index, annotate, demangle, parameter_count};
 use cudrv_sys::__internal::signature::{Class, Param};
 
 const BLUR: &str = "_Z4blurPf";
@@ -31,7 +32,16 @@ const ALL: [&str; 13] = [
     "plain",
 ];
 
-fn find(wanted: &str) -> cudrv_sys::__internal::error::Result<&'static str> {
+fn resolve(
+    wanted: &str,
+    symbols: impl IntoIterator<Item: AsRef<str>>,
+    noun: &str,
+    label: &str,
+) -> Result<usize> {
+    Index::new(symbols).resolve(wanted, noun, label)
+}
+
+fn find(wanted: &str) -> Result<&'static str> {
     resolve(wanted, ALL, "kernel", "k.cubin").map(|index| ALL[index])
 }
 

@@ -39,7 +39,7 @@ fn any_encoding_and_line_end_assembles_as_the_clean_file_does() {
             let image = Image::parse(bytes, "k").unwrap();
             assert_eq!(image.contents(None).unwrap(), expected.0);
             assert_eq!(image.ptx_line(None, 4).unwrap(), ".address_size 64");
-            let for_driver = image.try_driver_bytes().unwrap();
+            let for_driver = image.driver_bytes().unwrap();
             let text = for_driver.strip_suffix(b"\0").unwrap();
             assert_eq!(text.split(|&byte| byte == b'\n').nth(3).unwrap(), b".address_size 64");
             if line_end == "\r\n" || index == 0 {
@@ -53,18 +53,15 @@ fn any_encoding_and_line_end_assembles_as_the_clean_file_does() {
 fn text_gets_a_nul_and_is_copied_only_for_that() {
     let text = [module(""), b"\0junk".into()].concat();
     let (unterminated, terminated) = (&text[..text.len() - 5], &text[..text.len() - 4]);
-    assert_eq!(Image::parse(unterminated, "k").unwrap().try_driver_bytes().unwrap(), terminated);
+    assert_eq!(Image::parse(unterminated, "k").unwrap().driver_bytes().unwrap(), terminated);
     let image = Image::parse(&text, "k").unwrap();
-    assert!(matches!(image.try_driver_bytes().unwrap(), Cow::Borrowed(bytes) if bytes == terminated));
+    assert!(matches!(image.driver_bytes().unwrap(), Cow::Borrowed(bytes) if bytes == terminated));
 }
 
 #[test]
 fn a_leading_line_marker_is_hidden_from_the_driver() {
     let text = [&b"# 1 \"k\"\n"[..], &module(""), b"\0"].concat();
-    assert_eq!(
-        *Image::parse(&text, "k").unwrap().try_driver_bytes().unwrap(),
-        [b"       ", &text[7..]].concat()
-    );
+    assert_eq!(*Image::parse(&text, "k").unwrap().driver_bytes().unwrap(), [b"       ", &text[7..]].concat());
 }
 
 #[test]

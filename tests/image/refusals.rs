@@ -107,7 +107,7 @@ fn a_cubin_without_its_last_bytes_is_padded_for_the_driver() {
             let short = &bytes[..bytes.len() - missing];
             assert_eq!(contents(short, None), contents(&bytes, None));
             let padded = [short, &vec![0; missing]].concat();
-            assert_eq!(Image::parse(short, "k").unwrap().try_driver_bytes().unwrap(), padded);
+            assert_eq!(Image::parse(short, "k").unwrap().driver_bytes().unwrap(), padded);
         }
     }
 }
@@ -244,13 +244,13 @@ fn what_a_newer_driver_may_know_is_not_refused() {
     for bytes in [new_abi, new_container, container(0x40, 0, 0, b"new kind"), b"\x7fTileIR\0\x0d".into()] {
         check(&bytes, 120, 13000).unwrap();
         let image = Image::parse(&bytes, "k").unwrap();
-        assert!(image.try_driver_bytes().unwrap().starts_with(&bytes));
+        assert!(image.driver_bytes().unwrap().starts_with(&bytes));
         assert!(!contents(&image.extract_within(Some(120), usize::MAX).unwrap(), Some(120)).complete);
     }
 
     let unknown = Image::parse(b"a format of the future", "k").unwrap();
     assert_eq!(unknown.kind(), Kind::Unknown);
-    assert!(unknown.try_driver_bytes().unwrap().starts_with(b"a format of the future\0"));
+    assert!(unknown.driver_bytes().unwrap().starts_with(b"a format of the future\0"));
     assert_says!(unknown.check(&Target::default()), 200, "not PTX, a cubin or a fatbin", "a format of");
 }
 
@@ -261,14 +261,14 @@ fn trailing_bytes_and_odd_addresses_do_no_harm() {
         let padded = [b"1", &bytes[..], b"trailing"].concat();
         assert_eq!(contents(&padded[1..], Some(90)), contents(&bytes, Some(90)));
         let image = Image::parse(&padded[1..], "k").unwrap();
-        assert!(image.try_driver_bytes().unwrap().as_ptr().cast::<u64>().is_aligned());
+        assert!(image.driver_bytes().unwrap().as_ptr().cast::<u64>().is_aligned());
     }
 }
 
 #[test]
 fn a_fatbin_wrapper_passes_in_memory_but_not_from_a_file() {
     let wrapper = [0x1_4662_43b1_u64, 0x1000, 0].map(u64::to_le_bytes).concat();
-    assert!(Image::parse(&wrapper, "k").unwrap().try_driver_bytes().unwrap().starts_with(&wrapper));
+    assert!(Image::parse(&wrapper, "k").unwrap().driver_bytes().unwrap().starts_with(&wrapper));
     assert_says!(Image::parse_file(&wrapper, "k"), 200, "wrapper", ".nv_fatbin");
 }
 
@@ -290,7 +290,7 @@ fn machine_code_and_families_stop_at_a_tegra() {
 
 #[test]
 fn the_driver_is_never_led_past_the_bytes() {
-    let size = |bytes: &[u8]| Image::parse(bytes, "k")?.try_driver_bytes().map(|bytes| bytes.len());
+    let size = |bytes: &[u8]| Image::parse(bytes, "k")?.driver_bytes().map(|bytes| bytes.len());
     let whole = read(cubin("90"));
     let mut other_machine = whole[..whole.len() - 1000].to_vec();
     other_machine[18] = 191;

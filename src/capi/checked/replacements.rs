@@ -24,7 +24,8 @@ pub unsafe extern "C" fn cudrv_checked_module_load_data(
     options: *mut CUjit_option,
     values: *mut *mut c_void,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    // SAFETY: the output is NULL or writable, `image` is NULL, a whole image or text, and each of the
+    // two arrays is NULL or holds `count` valid options.
     export(|| unsafe {
         if count > 0 {
             handle(options, "options")?;
@@ -43,7 +44,7 @@ pub unsafe extern "C" fn cudrv_checked_module_get_function(
     module: CUmodule,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and the output NULL or writable.
     unsafe { crate::capi::module::cudrv_module_get_function(module, name, function) }
 }
 
@@ -55,7 +56,7 @@ pub unsafe extern "C" fn cudrv_checked_module_get_global(
     module: CUmodule,
     name: *const c_char,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call; as in the driver, either output may be NULL.
+    // SAFETY: the module is NULL or loaded, the name NULL or a C string, and each output NULL or writable.
     export(|| unsafe {
         let found = lookup::global(Owner::module(handle(module, "module")?), text(name, "name")?)?;
         let _ = output(address, "address").map(|address| address.write(found.0));
@@ -161,7 +162,7 @@ pub unsafe extern "C" fn cudrv_checked_launch_grid(
     width: c_int,
     height: c_int,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    // SAFETY: the function is NULL or alive.
     export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, None) })
 }
 
@@ -173,7 +174,7 @@ pub unsafe extern "C" fn cudrv_checked_launch_grid_async(
     height: c_int,
     stream: CUstream,
 ) -> CUresult {
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    // SAFETY: the function is NULL or alive, and the stream is alive.
     export(|| unsafe { legacy::launch_grid(handle(function, "function")?, width, height, Some(stream)) })
 }
 
@@ -194,7 +195,8 @@ pub unsafe extern "C-unwind" fn cudrv_checked_launch_kernel(
 ) -> CUresult {
     let config =
         Config { stream, ..Config::new([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes) };
-    // SAFETY: the arguments are valid for the driver's call of this name, or NULL.
+    // SAFETY: the function is NULL or alive, the stream is alive, and `params` and `extra` are each NULL
+    // or laid out as `cuLaunchKernel` takes them.
     unsafe {
         match cudrv_checked_arguments(function, stream, params, extra) {
             CUDA_SUCCESS => launch_checked(function, &config, params, extra),

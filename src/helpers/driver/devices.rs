@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 use std::fmt;
 
 use super::query::device::{current_handle, sm};
-use crate::helpers::driver::diagnosis::{check, check_with};
+use crate::helpers::driver::diagnosis::{check, check_with, diagnose};
 use crate::helpers::error::{Error, Result, counted, printable};
 use crate::helpers::image::Target;
 use crate::raw::*;
@@ -41,7 +41,8 @@ impl Device {
             check(cuDeviceTotalMem_v2(&mut memory, device), "cuDeviceTotalMem")?;
         }
         let name = printable(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes());
-        Ok(Self { ordinal: device, name, sm: sm(device).unwrap_or(0), memory })
+        let sm = sm(device).map_err(|code| diagnose(code, "cuDeviceGetAttribute"))?;
+        Ok(Self { ordinal: device, name, sm, memory })
     }
 }
 
@@ -49,6 +50,11 @@ impl fmt::Display for Device {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "device {} ({})", self.ordinal, self.name)
     }
+}
+
+/// The value of `-arch` for the device with this number, such as `sm_90`. It initialises the driver.
+pub fn architecture(ordinal: c_int) -> Result<String> {
+    Ok(format!("sm_{}", Device::read(handle(ordinal)?)?.sm))
 }
 
 /// This thread's GPU and driver, as far as they can be told.

@@ -10,10 +10,8 @@ use super::query::address;
 use super::query::device;
 use super::symbol::why_absent;
 use crate::helpers::error::{Api, Error, printable, printable_path};
-use crate::helpers::image::{self, Image, names};
+use crate::helpers::image::{self, Image, fatbin, names};
 use crate::raw::*;
-
-const FATBIN_MAGIC: [u8; 4] = [0x50, 0xed, 0x55, 0xba];
 
 /// Adds to the refusal of an image which kernel needed it, and the fix for a program that nvcc linked.
 pub fn for_runtime(mut error: Error, kernel: Option<&CStr>) -> Error {
@@ -39,10 +37,8 @@ pub fn truncated_fatbin(path: &Path) -> Option<Error> {
     let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
     let mut header = [0; 16];
     File::open(path).and_then(|mut file| file.read_exact(&mut header)).ok()?;
-    let header_size = u16::from_le_bytes([header[6], header[7]]);
-    let claimed = u64::from_le_bytes(*header.last_chunk()?).saturating_add(header_size.into());
-    let bytes =
-        (header.starts_with(&FATBIN_MAGIC) && claimed > length).then(|| image::read_file(path))?.ok()?;
+    let is_cut = fatbin::is_fatbin(&header) && fatbin::claimed_size(&header) > length;
+    let bytes = is_cut.then(|| image::read_file(path))?.ok()?;
     let mut error = Image::parse_file(&bytes, &printable_path(path)).err()?;
     error.cause += "; the driver may never return from loading it";
     Some(error)

@@ -38,13 +38,13 @@ impl Error {
 
     /// Adds the fix for callers of `api`. That for [`Api::Driver`] also serves the others that have none.
     #[cold]
-    pub fn with_fix(mut self, api: Api, fix: impl Into<String>) -> Self {
+    pub(crate) fn with_fix(mut self, api: Api, fix: impl Into<String>) -> Self {
         self.other_fixes.push((api, fix.into()));
         self
     }
 
     /// Makes `fix` the one for callers of `api`.
-    pub fn addressed_to(mut self, api: Api) -> Self {
+    pub(crate) fn addressed_to(mut self, api: Api) -> Self {
         let mut fixes = std::mem::take(&mut self.other_fixes);
         let position = |wanted| fixes.iter().rposition(|(api, _)| *api == wanted);
         if let Some(at) = position(api).or_else(|| position(Api::Driver)) {

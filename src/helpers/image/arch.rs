@@ -72,7 +72,7 @@ impl CudaVersion {
     }
 
     /// The first driver branch that supports this version, where we know it.
-    pub fn driver_branch(self) -> Option<u32> {
+    fn driver_branch(self) -> Option<u32> {
         let branches: &[u32] = match self.major() {
             11 => &[450, 455, 460, 465, 470, 495, 510, 515, 520],
             12 => &[525, 530, 535, 545, 550, 555, 560, 565, 570, 575],

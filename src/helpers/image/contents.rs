@@ -82,35 +82,24 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// The kernel that `wanted` names, as [`names::resolve`] finds it.
+    /// The kernel that `wanted` names, as [`names::Index::resolve`] finds it.
     pub fn kernel(&self, wanted: &str, label: &str) -> Result<&KernelInfo> {
-        Ok(&self.kernels[self.kernel_index(wanted, label)?])
-    }
-
-    /// Its place in `kernels`.
-    pub fn kernel_index(&self, wanted: &str, label: &str) -> Result<usize> {
-        self.kernel_in(&self.index_kernels(), wanted, label)
+        Ok(&self.kernels[self.kernel_in(&self.index_kernels(), wanted, label)?])
     }
 
     /// The kernels' symbols, in their order here.
-    pub fn index_kernels(&self) -> names::Index {
+    pub(crate) fn index_kernels(&self) -> names::Index {
         names::Index::new(self.kernels.iter().map(|kernel| &kernel.name))
     }
 
-    /// As [`kernel_index`](Self::kernel_index), given what [`index_kernels`](Self::index_kernels) made.
-    pub fn kernel_in(&self, index: &names::Index, wanted: &str, label: &str) -> Result<usize> {
+    /// The place of that kernel in `kernels`, given what [`index_kernels`](Self::index_kernels) made.
+    pub(crate) fn kernel_in(&self, index: &names::Index, wanted: &str, label: &str) -> Result<usize> {
         index.resolve(wanted, "kernel", label).map_err(|mut error| {
             if !self.complete {
                 error.cause += "; part of it is in a form that cudrv does not read, and may hold more";
             }
             error
         })
-    }
-
-    /// The global that `wanted` names, as [`names::resolve`] finds it.
-    pub fn global(&self, wanted: &str, label: &str) -> Result<&Global> {
-        let symbols = self.globals.iter().map(|global| &global.name);
-        Ok(&self.globals[names::resolve(wanted, symbols, "global", label)?])
     }
 
     /// Fails with `code` if a needed extern is unresolved. The driver's own code is 218 at the
@@ -231,7 +220,7 @@ fn sort_by_name<T: Default>(items: &mut Vec<T>, name: fn(&T) -> &str) {
 }
 
 /// The fix for an undefined symbol, if it is one of libdevice's, which no CUDA linker supplies.
-pub fn libdevice_advice(symbol: &str) -> Option<&'static str> {
+pub(crate) fn libdevice_advice(symbol: &str) -> Option<&'static str> {
     // nvcc's own symbols begin alike.
     const NOT_LIBDEVICE: [&str; 3] = ["static_", "cvta_", "reservedSMEM"];
     let name = symbol.strip_prefix("__nv_")?;

@@ -19,7 +19,7 @@ impl Image<'_> {
     /// What to give `cuModuleLoadData` and its like. Text ends in a NUL, PTX is plain ASCII with
     /// its line numbers kept, binary headers are aligned, and no header leads past the end.
     /// It fails if a copy is needed and there is no memory for it.
-    pub fn try_driver_bytes(&self) -> Result<Cow<'_, [u8]>> {
+    pub fn driver_bytes(&self) -> Result<Cow<'_, [u8]>> {
         let size = self.bytes.len() as u64;
         let (bytes, reach) = match &self.format {
             Format::Ptx(ptx) => match ptx.terminated() {

@@ -32,8 +32,13 @@ const FLAG_ZSTD: u64 = 0x8000;
 const FLAG_EXACT: u64 = 0x10_0000;
 const FLAG_FAMILY: u64 = 0x20_0000;
 
-pub(super) fn is_fatbin(bytes: &[u8]) -> bool {
+pub(crate) fn is_fatbin(bytes: &[u8]) -> bool {
     begins_like(bytes, &MAGIC)
+}
+
+/// The size that a container's header claims, its own included.
+pub(crate) fn claimed_size(header: &[u8]) -> u64 {
+    u64_at(header, SIZE_OFFSET).saturating_add(u16_at(header, 6).max(HEADER_SIZE as u16).into())
 }
 
 pub(super) struct Fatbin<'a> {
@@ -59,7 +64,7 @@ impl<'a> Fatbin<'a> {
     /// driver ignores them.
     pub fn parse(bytes: &'a [u8], label: &str) -> Result<Self> {
         let start = usize::from(u16_at(bytes, 6));
-        let claimed = u64_at(bytes, SIZE_OFFSET).saturating_add(start.max(HEADER_SIZE) as u64);
+        let claimed = claimed_size(bytes);
         if claimed > bytes.len() as u64 {
             return Err(truncated(label, Kind::Fatbin, claimed, bytes.len()));
         }

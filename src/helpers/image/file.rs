@@ -15,10 +15,16 @@ const JUDGED_BY_HEAD_FROM: u64 = 16 << 20;
 const HEAD: u64 = 64 << 10;
 
 /// Opens a regular file of at most [`MAX_FILE_SIZE`](super::MAX_FILE_SIZE) bytes, and gives its size.
-pub fn open_file(path: impl AsRef<Path>) -> Result<(File, u64)> {
-    let (file, size) = open_regular(path.as_ref())?;
-    refuse_oversize(size, || describe(path.as_ref()))?;
+fn open_file(path: &Path) -> Result<(File, u64)> {
+    let (file, size) = open_regular(path)?;
+    refuse_oversize(size, || describe(path))?;
     Ok((file, size))
+}
+
+/// Reads such a file, whatever it holds.
+pub(crate) fn read_any(path: &Path) -> Result<Vec<u8>> {
+    let (file, size) = open_file(path)?;
+    read_opened(path, file, size)
 }
 
 /// Opens a regular file of any size, and gives its size.
@@ -36,7 +42,7 @@ pub fn open_regular(path: &Path) -> Result<(File, u64)> {
     Ok((file, metadata.len()))
 }
 
-/// Reads the file that [`open_file`] opens. A large one that is no module image is refused by its
+/// Reads a module's file. A large one that is no module image is refused by its
 /// first bytes. The file is copied, not mapped, so rebuilding it meanwhile cannot raise SIGBUS.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>> {
     read_settled(path.as_ref())
@@ -65,7 +71,7 @@ fn read_settled(path: &Path) -> Result<Vec<u8>> {
     ))
 }
 
-/// Reads what [`open_file`] returned for `path`, whatever it holds.
+/// Reads what [`open_regular`] returned for `path`, whatever it holds.
 pub fn read_opened(path: &Path, file: impl Read, size: u64) -> Result<Vec<u8>> {
     let mut bytes = room_for(size, &|| describe(path))?;
     // The bound holds even if the file grows meanwhile.

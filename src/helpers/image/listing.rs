@@ -19,7 +19,7 @@ pub(super) fn order_by<'k>(count: usize, key: &dyn Fn(usize) -> &'k str) -> Vec<
 }
 
 /// The first few of `items`, and how many more there are.
-pub(super) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     const LIMIT: usize = 12;
     let more = items.len().saturating_sub(LIMIT);
     let shown = items.take(LIMIT).collect::<Vec<_>>().join(", ");

@@ -14,7 +14,7 @@ mod compression;
 mod contents;
 mod cubin;
 mod driver_bytes;
-mod fatbin;
+pub(crate) mod fatbin;
 mod file;
 mod gpus;
 pub mod host;
@@ -25,13 +25,17 @@ mod parsed;
 mod ptx;
 mod refusal;
 
-pub use allocation::{MAX_FILE_SIZE, copy_bytes};
+// What the command and the tests use. The compiler can tell when the rest falls out of use.
+pub use allocation::MAX_FILE_SIZE;
 pub use arch::{Arch, CudaVersion, PtxVersion, Scope};
 pub use code::{Code, Kind};
 pub use compatibility::{Target, no_code_cause};
 pub use compression::Compression;
-pub use contents::{Contents, Global, KernelInfo, libdevice_advice};
-pub use file::{open_file, open_regular, read_file, read_opened};
+pub use contents::{Contents, Global, KernelInfo};
+pub use file::{open_regular, read_file, read_opened};
 pub use gpus::Gpu;
 pub use parsed::Image;
-pub use refusal::is_about_the_image;
+pub(crate) use {
+    allocation::copy_bytes, contents::libdevice_advice, file::read_any, listing::some_of,
+    refusal::is_about_the_image,
+};

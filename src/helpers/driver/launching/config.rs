@@ -28,6 +28,21 @@ impl Config {
         Self { grid, block, shared_bytes, stream: null_mut(), cluster: None, cooperative: false }
     }
 
+    /// The driver's form of it, with no attributes: so with no cluster, and not cooperative.
+    pub fn without_attributes(&self) -> CUlaunchConfig {
+        CUlaunchConfig {
+            gridDimX: self.grid[0],
+            gridDimY: self.grid[1],
+            gridDimZ: self.grid[2],
+            blockDimX: self.block[0],
+            blockDimY: self.block[1],
+            blockDimZ: self.block[2],
+            sharedMemBytes: self.shared_bytes,
+            hStream: self.stream,
+            ..Default::default()
+        }
+    }
+
     /// The configuration that `cuLaunchKernelEx` was given.
     ///
     /// # Safety

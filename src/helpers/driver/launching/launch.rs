@@ -78,19 +78,8 @@ pub unsafe fn with_attributes(
     });
     let all = cluster.iter().chain(&cooperative).chain(others);
     let count = places.iter_mut().zip(all).map(|(place, attribute)| place.write(*attribute)).count();
-    let Config { grid, block, .. } = *config;
-    let given = CUlaunchConfig {
-        gridDimX: grid[0],
-        gridDimY: grid[1],
-        gridDimZ: grid[2],
-        blockDimX: block[0],
-        blockDimY: block[1],
-        blockDimZ: block[2],
-        sharedMemBytes: config.shared_bytes,
-        hStream: config.stream,
-        attrs: places.as_mut_ptr().cast(),
-        numAttrs: count as u32,
-    };
+    let (attrs, plain) = (places.as_mut_ptr().cast(), config.without_attributes());
+    let given = CUlaunchConfig { attrs, numAttrs: count as u32, ..plain };
     // SAFETY: `count` attributes have been written, the handles are alive, and the arguments suit the kernel.
     unsafe {
         let code = cuLaunchKernelEx_v1(&given, function, array, null_mut());

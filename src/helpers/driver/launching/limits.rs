@@ -237,17 +237,8 @@ fn cluster(code: CUresult, limits: &Limits, config: &Config) -> Option<Error> {
     }
 }
 
-fn largest_cluster(limits: &Limits, Config { grid, block, shared_bytes, .. }: &Config) -> Option<u64> {
-    let plain = CUlaunchConfig {
-        gridDimX: grid[0],
-        gridDimY: grid[1],
-        gridDimZ: grid[2],
-        blockDimX: block[0],
-        blockDimY: block[1],
-        blockDimZ: block[2],
-        sharedMemBytes: *shared_bytes,
-        ..Default::default()
-    };
+fn largest_cluster(limits: &Limits, config: &Config) -> Option<u64> {
+    let plain = Config::new(config.grid, config.block, config.shared_bytes).without_attributes();
     let (function, mut most) = (limits.queries.in_context().ok()?, 0);
     // SAFETY: the output and the configuration are live locals, and the queries' function is alive.
     unsafe { cuOccupancyMaxPotentialClusterSize_v1(&mut most, function, &plain) }.result().ok()?;

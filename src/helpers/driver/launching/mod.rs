@@ -5,8 +5,8 @@
 macro_rules! cancellable {
     ($name:ident($($argument:ident: $type:ty),*)) => {{
         type Call = unsafe extern "system-unwind" fn($($type),*) -> CUresult;
-        static SYMBOL: crate::raw::symbol::Symbol = crate::raw::symbol::Symbol::new(stringify!($name));
-        match SYMBOL.address() {
+        static SLOT: crate::raw::symbol::Slot = crate::raw::symbol::Slot::EMPTY;
+        match SLOT.address(stringify!($name)) {
             Ok(address) => std::mem::transmute::<*mut c_void, Call>(address.as_ptr())($($argument),*),
             Err(code) => code,
         }

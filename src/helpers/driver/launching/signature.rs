@@ -8,7 +8,7 @@ use crate::helpers::args::{Fingerprint, Signature};
 use crate::helpers::driver::diagnosis::check;
 use crate::helpers::driver::fault;
 use crate::helpers::driver::query::newer_functions;
-use crate::helpers::driver::registry::{self, Extent, Identity, KnownSignature, Queries, Source, accepted};
+use crate::helpers::driver::registry::{self, Extent, Identity, KnownSignature, Queries, accepted};
 use crate::helpers::error::Result;
 use crate::helpers::image::{self, names};
 use crate::helpers::signature::{Class, Param, same_sizes};
@@ -85,7 +85,7 @@ unsafe fn drop_source_if_stale(function: CUfunction) -> bool {
     let source = registry::owner(owner).source;
     // SAFETY: a live function has a live owner.
     let is_stale =
-        source.is_some_and(|it| it.witness.as_ref().is_some_and(|mark| !unsafe { mark.holds(owner) }));
+        source.is_some_and(|it| it.mark.as_ref().is_some_and(|mark| !unsafe { mark.holds(owner) }));
     if is_stale {
         registry::update_owner(owner, |loaded| *loaded = Default::default());
         registry::with_function(function, |known| known.kernel = None);
@@ -166,7 +166,7 @@ pub unsafe fn read(function: CUfunction, count: Count) -> Result<Arc<KnownSignat
     let needs_image = by_name.is_none() || !can_query || count == Count::Confirmed;
     let source = identity.owner.filter(|_| needs_image).and_then(|owner| registry::owner(owner).source);
     let in_image = source.as_ref().and_then(|source| source.kernel(&symbol));
-    let is_marked = source.as_ref().is_some_and(|source| source.witness.is_some());
+    let is_marked = source.as_ref().is_some_and(|source| source.mark.is_some());
 
     let (mut params, mut extent) = match in_image {
         _ if can_query => {
@@ -191,7 +191,7 @@ pub unsafe fn read(function: CUfunction, count: Count) -> Result<Arc<KnownSignat
         Extent::Unknown => format!("{symbol}(...)"),
         _ => symbol.to_string(),
     });
-    let made_by_triton = in_image.is_some() && source.as_deref().is_some_and(is_tritons);
+    let made_by_triton = in_image.is_some() && source.as_ref().is_some_and(|it| it.contents().made_by_triton);
     let kernel = Arc::new(KnownSignature {
         signature: Signature { name, params, made_by_triton },
         extent,
@@ -200,10 +200,6 @@ pub unsafe fn read(function: CUfunction, count: Count) -> Result<Arc<KnownSignat
     });
     registry::with_function(function, |known| known.kernel = Some(Arc::clone(&kernel)));
     Ok(kernel)
-}
-
-fn is_tritons(source: &Source) -> bool {
-    source.contents().made_by_triton
 }
 
 fn is_scalar(param: &Param) -> bool {

@@ -41,7 +41,7 @@ pub unsafe fn load(
                 .map_err(|error| junk_after_text(error.code, bytes).unwrap_or(error));
         }
         // The program's own options come back with its results, so they are passed as they are.
-        let cleaned = image.as_ref().and_then(|image| image.try_driver_bytes().ok());
+        let cleaned = image.as_ref().and_then(|image| image.driver_bytes().ok());
         let mut module = null_mut();
         let given = cleaned.as_ref().map_or(start, |bytes| bytes.as_ptr().cast());
         let code = cuModuleLoadDataEx(&mut module, given, count, options, values);

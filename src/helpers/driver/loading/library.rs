@@ -10,8 +10,7 @@ use crate::helpers::driver::diagnosis::{check, check_with};
 use crate::helpers::driver::query::device;
 use crate::helpers::driver::query::lock::lock;
 use crate::helpers::driver::query::newer_functions::{library_load_data, library_unload};
-use crate::helpers::driver::registry::witness::Witness;
-use crate::helpers::driver::registry::{self, Owner, Source};
+use crate::helpers::driver::registry::{self, Mark, Owner, Source};
 use crate::helpers::driver::symbol;
 use crate::helpers::error::{Error, Result, printable_path};
 use crate::helpers::image::{self, Image, Kind};
@@ -37,11 +36,11 @@ pub unsafe fn load_file(path: &Path, jit: &Jit) -> Result<Owner> {
 /// # Safety
 /// Any pointer in `image` is valid, and any among the options of `jit` stays so until the unload.
 pub unsafe fn load(image: &Image, jit: &Jit) -> Result<Owner> {
-    let bytes = image.try_driver_bytes()?;
+    let bytes = image.driver_bytes()?;
     let sm = device::current_sm();
     // A refusal may come too late for a second try, so only PTX that is sound gets the mark.
-    let can_mark = image.kind() == Kind::Ptx && !Witness::can_hint(sm) && image.symbols(None).is_ok();
-    let (marked, witness) = can_mark.then(|| Witness::added_to(&bytes)).flatten().unzip();
+    let can_mark = image.kind() == Kind::Ptx && !Mark::can_hint(sm) && image.symbols(None).is_ok();
+    let (marked, mark) = can_mark.then(|| Mark::added_to(&bytes)).flatten().unzip();
     let (mut library, start) = (null_mut(), marked.as_deref().unwrap_or(&bytes).as_ptr().cast());
     let (mut options, mut values) = jit.arrays();
     let (count, arrays) = match options.len() {
@@ -62,7 +61,7 @@ pub unsafe fn load(image: &Image, jit: &Jit) -> Result<Owner> {
         kept.extend((count > 0).then_some((library, (options, values))));
     }
     // SAFETY: it was just loaded from this image.
-    remember(library, Some(image), witness.or_else(|| unsafe { Witness::hint(library, image, sm) }));
+    remember(library, Some(image), mark.or_else(|| unsafe { Mark::hint(library, image, sm) }));
     Ok(library)
 }
 
@@ -89,8 +88,8 @@ fn observe(bytes: Option<&[u8]>, label: &str, (code, library): (CUresult, CUlibr
 }
 
 /// Notes a library that has just been loaded from `image`.
-fn remember(library: Owner, image: Option<&Image>, witness: Option<Witness>) {
-    let source = image.map(|image| Source::new(image, device::current_sm(), true, witness));
+fn remember(library: Owner, image: Option<&Image>, mark: Option<Mark>) {
+    let source = image.map(|image| Source::new(image, device::current_sm(), true, mark));
     registry::loaded(library, null_mut(), source);
 }
 

@@ -10,10 +10,10 @@ use std::sync::Mutex;
 use super::jit::Jit;
 use super::{module, refusal};
 use crate::helpers::driver::devices;
-use crate::helpers::driver::diagnosis::{check_with, general};
+use crate::helpers::driver::diagnosis::{explain, general};
 use crate::helpers::driver::query::lock::lock;
 use crate::helpers::error::{Error, Result, printable, printable_path};
-use crate::helpers::image::{self, Image, Kind, names};
+use crate::helpers::image::{self, Image, Kind, names, some_of};
 use crate::raw::*;
 
 const UNDEFINED: &str = "Undefined reference to '";
@@ -44,20 +44,15 @@ impl Input {
                 Kind::Ptx => CU_JIT_INPUT_PTX,
                 _ => return Err(refusal::with_log(CUDA_ERROR_INVALID_IMAGE, &image, "")),
             };
-            (kind, image::copy_bytes(&image.try_driver_bytes()?, name)?)
+            (kind, image::copy_bytes(&image.driver_bytes()?, name)?)
         };
         Ok(Self { name: printable(name), kind, bytes })
     }
 
     /// As [`Self::new`], from a file.
     pub fn read(path: &Path) -> Result<Input> {
-        Input::new(&printable_path(path), &read(path)?)
+        Input::new(&printable_path(path), &image::read_any(path)?)
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let (file, size) = image::open_file(path)?;
-    image::read_opened(path, file, size)
 }
 
 /// Links the inputs, and loads the result into this thread's context. `jit` gets the linker's log
@@ -68,17 +63,17 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 pub unsafe fn load(inputs: &[Input], jit: &mut Jit) -> Result<CUmodule> {
     // SAFETY: any option in `jit` that is a pointer is valid.
     let linked = unsafe { run(inputs, jit) };
-    let code = linked.as_ref().err().map_or(CUDA_SUCCESS, |failure| failure.code);
-    let call = linked.as_ref().err().map_or("", |failure| failure.call);
-    check_with(code, call, || {
-        Some(why_failed(linked.as_ref().err()?, inputs, &jit.log().to_string_lossy()))
+    let log = jit.log().to_string_lossy();
+    let cubin = linked.map_err(|failure| {
+        explain(failure.code, failure.call, &mut || {
+            Some(why_failed(failure.code, failure.input, inputs, &log))
+        })
     })?;
     // With PTX among the inputs, the driver logs an undefined symbol and reports success.
-    let log = jit.log().to_string_lossy();
     if log.contains(UNDEFINED) {
-        return Err(why_failed(&Failure { code: CUDA_ERROR_NOT_FOUND, call, input: None }, inputs, &log));
+        return Err(why_failed(CUDA_ERROR_NOT_FOUND, None, inputs, &log));
     }
-    let cubin = linked.unwrap_or_else(|_| Ok(Vec::new()))?;
+    let cubin = cubin?;
     let label = jit.name_or(format!("the link of {}", listed(inputs)));
     // SAFETY: the linker's output holds no pointer, and no option is set.
     let module = unsafe { module::load(&Image::parse_file(&cubin, &label)?, &mut Jit::default()) }?;
@@ -132,28 +127,24 @@ unsafe fn run(inputs: &[Input], jit: &mut Jit) -> std::result::Result<Result<Vec
 }
 
 fn listed(inputs: &[Input]) -> String {
-    const SHOWN: usize = 12;
-    let names: Vec<_> = inputs.iter().take(SHOWN).map(|input| input.name.as_str()).collect();
-    match inputs.len() {
-        0 => "no inputs".into(),
-        1..=SHOWN => names.join(", "),
-        count => format!("{} and {} more", names.join(", "), count - SHOWN),
+    if inputs.is_empty() {
+        "no inputs".into()
+    } else {
+        some_of(inputs.iter().map(|input| input.name.clone()))
     }
 }
 
-fn why_failed(failure: &Failure, inputs: &[Input], log: &str) -> Error {
-    let code = failure.code;
+/// `refused` is the place of the input that the linker refused, if it stopped at one.
+fn why_failed(code: CUresult, refused: Option<usize>, inputs: &[Input], log: &str) -> Error {
     let symbols_after = |phrase: &str| -> Vec<&str> {
         let mut symbols: Vec<_> =
             log.lines().filter_map(|line| line.split_once(phrase)?.1.split('\'').next()).collect();
         symbols.dedup();
         symbols
     };
-    let shown = |symbols: &[&str]| {
-        symbols.iter().take(12).map(|symbol| names::describe(symbol)).collect::<Vec<_>>().join(", ")
-    };
+    let shown = |symbols: &[&str]| some_of(symbols.iter().map(|symbol| names::describe(symbol)));
     let (undefined, repeated) = (symbols_after(UNDEFINED), symbols_after("Multiple definition of '"));
-    let culprit = failure.input.and_then(|at| Image::parse_file(&inputs[at].bytes, &inputs[at].name).ok());
+    let culprit = refused.and_then(|at| Image::parse_file(&inputs[at].bytes, &inputs[at].name).ok());
     let (what, fix) = if !repeated.is_empty() {
         let fix = "add each file once; define the symbol in one file, or make it static, inline or .weak";
         (format!("{} is defined twice", shown(&repeated)), fix)
@@ -209,7 +200,7 @@ pub enum Given<'a> {
 pub fn record(state: CUlinkState, kind: CUjitInputType, given: Given) -> Result<()> {
     let (name, bytes) = match given {
         Given::Data(name, bytes) => (printable(name), image::copy_bytes(bytes, name)?),
-        Given::File(path) => (printable_path(path), read(path)?),
+        Given::File(path) => (printable_path(path), image::read_any(path)?),
     };
     let mut input = Input { name, kind, bytes };
     if kind == CU_JIT_INPUT_PTX && input.bytes.last() != Some(&0) {
@@ -246,7 +237,7 @@ pub fn why_recorded_failed(code: CUresult, state: CUlinkState, was_adding: bool)
         let mut jit = Jit::default();
         // SAFETY: no option is set.
         let failure = unsafe { run(&inputs, &mut jit) }.err()?;
-        Some(why_failed(&Failure { code, ..failure }, &inputs, &jit.log().to_string_lossy()))
+        Some(why_failed(code, failure.input, &inputs, &jit.log().to_string_lossy()))
     });
     inputs.truncate(inputs.len() - usize::from(was_adding));
     lock(&RECORDS)?.insert(state.addr(), inputs);

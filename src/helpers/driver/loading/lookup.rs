@@ -6,7 +6,7 @@ use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 use super::refusal;
-use crate::helpers::driver::diagnosis::{check_with, explain};
+use crate::helpers::driver::diagnosis::explain;
 use crate::helpers::driver::registry::{self, Answer, Listing, Owner, Queries, Source};
 use crate::helpers::error::{Api, Error, Result, printable};
 use crate::helpers::image::names::Index;
@@ -53,11 +53,8 @@ pub unsafe fn global(owner: Owner, name: &CStr) -> Result<(CUdeviceptr, usize)> 
         let found = owner
             .global(&symbol)
             .or_else(|code| if *symbol == *name { Err(code) } else { owner.global(name) });
-        let code = found.err().unwrap_or(CUDA_SUCCESS);
-        check_with(code, owner.pick("cuModuleGetGlobal", "cuLibraryGetGlobal"), || {
-            why_no_global(code, owner, name)
-        })?;
-        Ok(found.unwrap_or_default())
+        let call = owner.pick("cuModuleGetGlobal", "cuLibraryGetGlobal");
+        found.map_err(|code| explain(code, call, &mut || why_no_global(code, owner, name)))
     }
 }
 
@@ -175,8 +172,8 @@ unsafe fn current_source(owner: Owner) -> Option<Arc<Source>> {
     let c_string = |name: &String| CString::new(name.as_str()).unwrap_or_default();
     // SAFETY: `owner` is loaded.
     let code = unsafe {
-        match (&source.witness, contents.kernels.first(), contents.globals.first()) {
-            (Some(witness), ..) => (!witness.holds(owner)).then_some(CUDA_ERROR_NOT_FOUND),
+        match (&source.mark, contents.kernels.first(), contents.globals.first()) {
+            (Some(mark), ..) => (!mark.holds(owner)).then_some(CUDA_ERROR_NOT_FOUND),
             // The driver refuses an unlinked kernel only once, and the caller must be the one to hear it.
             _ if contents.relocatable => None,
             (_, Some(kernel), _) => owner.function(&c_string(&kernel.name)).err(),

@@ -1,6 +1,5 @@
 //! Loading and linking code, and finding kernels and globals in it.
 
-pub mod architecture;
 pub mod from_pointer;
 pub mod jit;
 pub mod library;

@@ -10,8 +10,7 @@ use crate::helpers::driver::devices::Device;
 use crate::helpers::driver::diagnosis::{check, check_with};
 use crate::helpers::driver::query::device;
 use crate::helpers::driver::query::stream;
-use crate::helpers::driver::registry::witness::Witness;
-use crate::helpers::driver::registry::{self, Owner, Source};
+use crate::helpers::driver::registry::{self, Mark, Owner, Source};
 use crate::helpers::error::{Result, printable_path};
 use crate::helpers::image::{self, Image, Kind};
 use crate::raw::*;
@@ -31,15 +30,15 @@ pub unsafe fn load_file(path: &Path, jit: &mut Jit) -> Result<CUmodule> {
 /// # Safety
 /// Any pointer in `image` or among the options of `jit` is valid.
 pub unsafe fn load(image: &Image, jit: &mut Jit) -> Result<CUmodule> {
-    let bytes = image.try_driver_bytes()?;
+    let bytes = image.driver_bytes()?;
     let mut module = null_mut();
-    let needs_variable = image.kind() == Kind::Ptx && !Witness::can_hint(device::current_sm());
-    let (marked, witness) = needs_variable.then(|| Witness::added_to(&bytes)).flatten().unzip();
+    let needs_variable = image.kind() == Kind::Ptx && !Mark::can_hint(device::current_sm());
+    let (marked, mark) = needs_variable.then(|| Mark::added_to(&bytes)).flatten().unzip();
     // SAFETY: parsing showed the image to be whole, and any pointer in it or among the options is valid.
     unsafe {
         // If this fails, the verdict and the log must be those of the program's own text.
         if marked.is_some_and(|marked| jit.load(&mut module, marked.as_ptr().cast()) == CUDA_SUCCESS) {
-            remember(module, Some(image), witness);
+            remember(module, Some(image), mark);
             return Ok(module);
         }
         let code = jit.load(&mut module, bytes.as_ptr().cast());
@@ -55,13 +54,13 @@ pub unsafe fn load(image: &Image, jit: &mut Jit) -> Result<CUmodule> {
 ///
 /// # Safety
 /// `module` has just been loaded from `image` into this thread's context.
-pub(super) unsafe fn remember(module: CUmodule, image: Option<&Image>, witness: Option<Witness>) {
+pub(super) unsafe fn remember(module: CUmodule, image: Option<&Image>, mark: Option<Mark>) {
     let owner = Owner::module(module);
     let source = image.map(|image| {
         let sm = device::current_sm();
         // SAFETY: the module has just been loaded from `image`.
-        let hint = || unsafe { Witness::hint(owner, image, sm) };
-        Source::new(image, sm, false, witness.or_else(hint))
+        let hint = || unsafe { Mark::hint(owner, image, sm) };
+        Source::new(image, sm, false, mark.or_else(hint))
     });
     registry::loaded(owner, stream::current_context(), source);
     // SAFETY: the module has just been loaded.

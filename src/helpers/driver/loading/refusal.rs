@@ -8,7 +8,7 @@ use crate::helpers::driver::diagnosis::general;
 use crate::helpers::driver::query::stream;
 use crate::helpers::driver::registry::{self, Owner};
 use crate::helpers::error::Error;
-use crate::helpers::image::{Image, is_about_the_image};
+use crate::helpers::image::{Image, Kind, is_about_the_image};
 use crate::raw::*;
 
 /// Explains a refusal whose JIT log is at hand.
@@ -20,8 +20,7 @@ pub fn with_log(code: CUresult, image: &Image, log: &str) -> Error {
 pub fn without_log(code: CUresult, image: &Image) -> Error {
     let mut jit = Jit::default();
     let cleaned_loads = code == CUDA_ERROR_INVALID_PTX && loads(image, &mut jit);
-    if cleaned_loads || (code == CUDA_ERROR_INVALID_IMAGE && image.kind() == crate::helpers::image::Kind::Ptx)
-    {
+    if cleaned_loads || (code == CUDA_ERROR_INVALID_IMAGE && image.kind() == Kind::Ptx) {
         let cause = format!(
             "{} is PTX that the driver does not read as it is: it has a byte-order mark, UTF-16 or a \
              character outside ASCII, or the load's options do not suit it",
@@ -38,7 +37,7 @@ pub fn without_log(code: CUresult, image: &Image) -> Error {
 
 /// Whether `image` loads as a module in this thread's context. `jit` gets the log.
 pub fn loads(image: &Image, jit: &mut Jit) -> bool {
-    let Some(bytes) = image.try_driver_bytes().ok().filter(|_| !stream::current_context().is_null()) else {
+    let Some(bytes) = image.driver_bytes().ok().filter(|_| !stream::current_context().is_null()) else {
         return false;
     };
     let mut module = null_mut();

@@ -14,20 +14,25 @@ pub fn current_handle() -> Option<CUdevice> {
     (unsafe { cuCtxGetDevice_v1(&mut device) } == CUDA_SUCCESS).then_some(device)
 }
 
-/// An attribute of a device.
-pub fn attribute(device: CUdevice, attribute: CUdevice_attribute) -> Option<u32> {
+fn ask(device: CUdevice, attribute: CUdevice_attribute) -> Result<u32, CUresult> {
     let mut value = 0;
     // SAFETY: the output is a live local.
-    (unsafe { cuDeviceGetAttribute(&mut value, attribute, device) } == CUDA_SUCCESS).then_some(value as u32)
+    unsafe { cuDeviceGetAttribute(&mut value, attribute, device) }.result()?;
+    Ok(value as u32)
+}
+
+/// An attribute of a device.
+pub fn attribute(device: CUdevice, attribute: CUdevice_attribute) -> Option<u32> {
+    ask(device, attribute).ok()
 }
 
 /// The compute capability of this thread's device.
 pub fn current_sm() -> Option<u32> {
-    sm(current_handle()?)
+    sm(current_handle()?).ok()
 }
 
 /// The compute capability of a device.
-pub fn sm(device: CUdevice) -> Option<u32> {
-    let major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-    Some(major * 10 + attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
+pub fn sm(device: CUdevice) -> Result<u32, CUresult> {
+    let major = ask(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    Ok(major * 10 + ask(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
 }

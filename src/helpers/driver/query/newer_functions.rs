@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-use crate::raw::symbol::Symbol;
+use crate::raw::symbol::Slot;
 use crate::raw::*;
 
 macro_rules! optional {
@@ -10,10 +10,10 @@ macro_rules! optional {
         /// The function, or the code for a driver that lacks it.
         #[inline]
         pub fn $name() -> Result<unsafe extern "system" fn($($argument),*) -> CUresult, CUresult> {
-            static SYMBOL: Symbol = Symbol::new($symbol);
+            static SLOT: Slot = Slot::EMPTY;
             type Function = unsafe extern "system" fn($($argument),*) -> CUresult;
             // Doing without one is not the program's failure, so it is not noted as missing.
-            let address = SYMBOL.optional().ok_or(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)?.as_ptr();
+            let address = SLOT.optional($symbol).ok_or(CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND)?.as_ptr();
             // SAFETY: an exact symbol never changes its type, which is the one listed below.
             Ok(unsafe { std::mem::transmute::<*mut c_void, Function>(address) })
         }

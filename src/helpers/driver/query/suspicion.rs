@@ -6,11 +6,6 @@ use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUdeviceptr};
 
 /// What a record of the program's allocations says of an address.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(
-    not(any(feature = "run", feature = "cli")),
-    allow(dead_code, reason = "only `cudrv run` has a record")
-)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "as above"))]
 pub enum History {
     /// Nothing, or there is no record.
     Unknown,

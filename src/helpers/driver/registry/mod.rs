@@ -6,10 +6,11 @@
 
 pub mod accepted;
 mod handle;
+mod mark;
 mod source;
-pub mod witness;
 
 pub use handle::{Answer, Owner, Queries};
+pub use mark::Mark;
 pub use source::Source;
 
 use std::collections::{BTreeMap, BTreeSet};

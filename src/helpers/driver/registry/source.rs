@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::witness::Witness;
+use super::mark::Mark;
 use crate::helpers::image::names::Index;
 use crate::helpers::image::{Compression, Contents, Image, KernelInfo};
 
@@ -19,7 +19,7 @@ pub struct Source {
     /// Its name in messages.
     pub label: String,
     /// How to confirm that the handle still means this module, if there is a way.
-    pub witness: Option<Witness>,
+    pub mark: Option<Mark>,
     sm: Option<u32>,
     /// The code, until the facts have been read from it.
     unread: Mutex<Option<Vec<u8>>>,
@@ -31,7 +31,7 @@ pub struct Source {
 
 impl Source {
     /// Takes from `image` what a device of this SM would see.
-    pub fn new(image: &Image, sm: Option<u32>, is_library: bool, witness: Option<Witness>) -> Self {
+    pub fn new(image: &Image, sm: Option<u32>, is_library: bool, mark: Option<Mark>) -> Self {
         let most_bytes = if is_library { MOST_LIBRARY_BYTES } else { most_bytes_of(image) };
         let unread = image.extract_within(sm, most_bytes);
         let contents = match unread {
@@ -40,7 +40,7 @@ impl Source {
         };
         Self {
             label: image.label().into(),
-            witness,
+            mark,
             sm,
             unread: unread.into(),
             awaits_verdict: is_library.into(),

@@ -7,7 +7,7 @@ use super::source::Source;
 use crate::helpers::error::Result;
 use crate::helpers::image::bytes::{u16_at, u32_at, u64_at};
 use crate::helpers::image::code::{Kind, damaged, truncated};
-use crate::helpers::image::fatbin::{Entry, HEADER_SIZE, MAGIC, SIZE_OFFSET, VERSION};
+use crate::helpers::image::fatbin::{Entry, HEADER_SIZE, MAGIC, SIZE_OFFSET, VERSION, claimed_size};
 
 /// The part of an entry's header that has every field that we read.
 const FIELDS: u64 = 64;
@@ -73,7 +73,7 @@ fn fatbin(source: &Source, room: Range<u64>) -> Result<(Vec<Piece>, u64)> {
     if header.len() == HEADER_SIZE && (!header.starts_with(&MAGIC) || header_size < HEADER_SIZE as u64) {
         return Err(damaged(&label(), Kind::Fatbin, "it does not begin with a fatbin's header"));
     }
-    let claimed = u64_at(&header, SIZE_OFFSET).saturating_add(header_size.max(HEADER_SIZE as u64));
+    let claimed = claimed_size(&header);
     if claimed > room.end - room.start {
         return Err(truncated(&label(), Kind::Fatbin, claimed, (room.end - room.start) as usize));
     }

@@ -180,16 +180,6 @@ impl Index {
     }
 }
 
-/// [`Index::resolve`], for a single look-up.
-pub fn resolve(
-    wanted: &str,
-    symbols: impl IntoIterator<Item = impl AsRef<str>>,
-    noun: &str,
-    label: &str,
-) -> Result<usize> {
-    Index::new(symbols).resolve(wanted, noun, label)
-}
-
 /// The parts of `names` whose template arguments can fit `wanted`: all of its own, or those and more.
 fn candidates<'a>(names: &'a [(Name, usize)], wanted: &Name) -> [&'a [(Name, usize)]; 2] {
     let Some(first) = wanted.arguments().strip_suffix('>').filter(|first| *first != "<") else {

@@ -8,5 +8,5 @@ mod spelling;
 mod types;
 
 pub use demangling::{demangle, describe};
-pub use index::{Index, resolve};
+pub use index::Index;
 pub use types::{annotate, parameter_count};

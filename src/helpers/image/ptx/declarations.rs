@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// Steps over what follows a directive that tells us nothing, up to the next directive.
     fn operands(&mut self) -> Result<(), Flaw> {
-        while !self.lexer.at_directive() {
+        while self.lexer.peek() != Some(b'.') {
             match self.lexer.next()? {
                 b"{" => _ = self.braces(false)?,
                 b"}" => return Err(self.lexer.flaw("a } closes nothing")),

@@ -30,10 +30,6 @@ impl<'a> Lexer<'a> {
         self.offset == self.text.len()
     }
 
-    pub fn at_directive(&self) -> bool {
-        self.text.get(self.offset) == Some(&b'.')
-    }
-
     pub fn at_open_comment(&self) -> bool {
         self.text[self.offset..].starts_with(b"/*")
     }

@@ -18,14 +18,14 @@ const SPREAD: u32 = CU_CLUSTER_SCHEDULING_POLICY_SPREAD.0;
 const FIRST_SM_WITH_HINT: u32 = 90;
 
 /// The mark.
-pub enum Witness {
+pub enum Mark {
     /// A one-byte variable that we added to the PTX.
     Variable(CString),
     /// The hint, set on this function for this device.
     Hint(usize, CUdevice),
 }
 
-impl Witness {
+impl Mark {
     /// Whether code for this thread's GPU can have the hint, which costs less than the variable.
     pub fn can_hint(sm: Option<u32>) -> bool {
         sm >= Some(FIRST_SM_WITH_HINT)
