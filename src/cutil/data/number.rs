@@ -28,14 +28,14 @@ pub trait Number: Copy {
 }
 
 macro_rules! fractional {
-    ($type:ty, $kind:literal) => {
+    ($type:ty, $parse:ident, $kind:literal) => {
         impl Number for $type {
             const KIND: &str = $kind;
             const FRACTIONAL: bool = true;
 
             #[inline(always)]
             fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
-                let (number, len) = fast_float2::parse_partial::<Self, _>(text).ok()?;
+                let (number, len) = $parse(text)?;
                 let overflowed = number.is_infinite() && !text[len - 1].is_ascii_alphabetic();
                 (!overflowed).then_some((number, len))
             }
@@ -72,10 +72,32 @@ macro_rules! whole {
     };
 }
 
-fractional!(f32, "a number that a float can hold");
-fractional!(f64, "a number that a double can hold");
+fractional!(f32, float_prefix, "a number that a float can hold");
+fractional!(f64, double_prefix, "a number that a double can hold");
 whole!(i32, "a whole number from -2147483648 to 2147483647");
 whole!(u32, "a whole number from 0 to 4294967295");
+
+fn double_prefix(text: &[u8]) -> Option<(f64, usize)> {
+    fast_float2::parse_partial(text).ok()
+}
+
+/// By way of a double, whose quick path covers more exponents. Rounding twice can only err if the
+/// double lies halfway between two floats. Its low bits tell that, unless the float is subnormal.
+#[inline(always)]
+fn float_prefix(text: &[u8]) -> Option<(f32, usize)> {
+    const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+    let (double, len) = double_prefix(text)?;
+    let is_halfway = double.to_bits().trailing_zeros() == DROPPED_BITS - 1;
+    if is_halfway || (double.abs() < f32::MIN_POSITIVE.into() && double != 0.0) {
+        return Some((parse_exactly(&text[..len])?, len));
+    }
+    Some((double as f32, len))
+}
+
+#[cold]
+fn parse_exactly(word: &[u8]) -> Option<f32> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
 
 #[inline]
 fn whole_prefix(text: &[u8]) -> Option<(i64, usize)> {

@@ -129,8 +129,16 @@ impl<T: Number> Scanner<T> {
             Some(b'\n') => {
                 return self.push(value).and_then(|()| self.end_line(text, at + len)).map(|()| len + 1);
             }
-            Some(b',') if !self.commas.separate && !text[..at].ends_with(b",") => self.weigh_commas(rest),
-            None | Some(b',' | b';') => {}
+            Some(b',') => {
+                if !self.commas.separate && !text[..at].ends_with(b",") {
+                    self.weigh_commas(rest);
+                }
+                self.push(value)?;
+                self.row.commas.add(self.values_in_row());
+                self.last = Last::Comma;
+                return Ok(len + 1);
+            }
+            None | Some(b';') => {}
             Some(&next) if is_space(next) => {}
             // Not after a point: `1.#INF` is how old Microsoft libraries print infinity.
             Some(_) if rest[len - 1] != b'.' && matches!(rest[len..], [b'#', ..] | [b'/', b'/', ..]) => {}
