@@ -12,14 +12,14 @@ use crate::raw::{CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_UNKNOWN};
 const LARGEST_BUFFER: u64 = 1 << 47;
 
 /// Runs `body`, and turns a panic into an error so that none unwinds into C.
-#[inline(always)]
+#[inline]
 pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(panicked(&*panic)))
 }
 
 /// Runs `body` with `pthread_cancel` held off: it would unwind through Rust's frames, which aborts.
 /// A request that arrives meanwhile takes effect at the program's next cancellation point.
-#[inline(always)]
+#[inline]
 pub(crate) fn uncancellable<T>(body: impl FnOnce() -> T) -> T {
     const PTHREAD_CANCEL_DISABLE: c_int = 1;
     let previous = set_cancellation(PTHREAD_CANCEL_DISABLE);
@@ -28,7 +28,7 @@ pub(crate) fn uncancellable<T>(body: impl FnOnce() -> T) -> T {
     result
 }
 
-#[inline(always)]
+#[inline]
 #[cfg_attr(not(unix), allow(unused_mut))]
 fn set_cancellation(mut state: c_int) -> c_int {
     #[cfg(unix)]
@@ -69,7 +69,6 @@ pub(crate) fn null(name: &str) -> Error {
 ///
 /// # Safety
 /// `pointer` is NULL, or valid and unchanged for `'a`.
-#[inline]
 pub(crate) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
     // SAFETY: `pointer` is NULL, or valid and unchanged for `'a`.
     unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
@@ -79,7 +78,6 @@ pub(crate) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Result<&'a T
 ///
 /// # Safety
 /// `pointer` is NULL, or valid and otherwise unused for `'a`.
-#[inline]
 pub(crate) unsafe fn in_out<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut T> {
     // SAFETY: `pointer` is NULL, or valid and otherwise unused for `'a`.
     unsafe { pointer.as_mut() }.ok_or_else(|| null(name))
@@ -89,7 +87,6 @@ pub(crate) unsafe fn in_out<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mu
 ///
 /// # Safety
 /// `pointer` is NULL, or writable and otherwise unused for `'a`.
-#[inline]
 pub(crate) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>> {
     // SAFETY: the place is NULL or ours to write, and `MaybeUninit<T>` has the layout of `T`.
     unsafe { in_out(pointer.cast(), name) }
@@ -141,7 +138,6 @@ pub(crate) fn path_from_c(name: &[u8]) -> std::borrow::Cow<'_, Path> {
 ///
 /// # Safety
 /// `pointer` is NULL, or `count` is impossibly large, or the array is valid and unchanged for `'a`.
-#[inline]
 pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Result<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
@@ -158,14 +154,12 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
 ///
 /// # Safety
 /// As for [`array`].
-#[inline]
 pub(crate) unsafe fn bytes<'a>(pointer: *const c_void, size: usize, name: &str) -> Result<&'a [u8]> {
     // SAFETY: `pointer` is NULL, or `size` is impossible, or that many bytes are unchanged for `'a`.
     unsafe { array(pointer.cast(), size, name) }
 }
 
 /// A count of `T` that some memory could hold.
-#[inline]
 pub(crate) fn possible<T>(count: usize, name: &str) -> Result<usize> {
     if count as u64 > LARGEST_BUFFER / size_of::<T>() as u64 {
         return Err(impossible_size(count, name));

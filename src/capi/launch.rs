@@ -74,7 +74,7 @@ impl cudrv_dim3 {
 }
 
 impl cudrv_arg {
-    #[inline(always)]
+    #[inline]
     fn arg_type(&self) -> ArgType {
         let kind = match self.kind {
             CUDRV_TYPE_INTEGER => Kind::Integer,
@@ -118,7 +118,7 @@ pub unsafe extern "C-unwind" fn cudrv_function_launch(
 ///
 /// # Safety
 /// As for `cuLaunchKernel`.
-#[inline(always)]
+#[inline]
 pub(super) unsafe fn launch_checked(
     function: CUfunction,
     config: &Config,
@@ -215,7 +215,6 @@ unsafe fn check_args(
 
 /// # Safety
 /// `args` is NULL or holds `count` arguments for `'a`.
-#[inline(always)]
 unsafe fn arguments<'a>(args: *const cudrv_arg, count: usize) -> Result<&'a [cudrv_arg]> {
     if count > LARGEST_TOTAL {
         return Err(malformed(format!("no kernel takes {count} arguments")));
@@ -228,7 +227,7 @@ unsafe fn arguments<'a>(args: *const cudrv_arg, count: usize) -> Result<&'a [cud
 ///
 /// # Safety
 /// `array` has room for one more entry than there are arguments.
-#[inline(always)]
+#[inline]
 unsafe fn fill(args: &[cudrv_arg], array: *mut *mut c_void) -> std::result::Result<Fingerprint, usize> {
     let mut fingerprint = Fingerprint::default();
     for (at, arg) in args.iter().enumerate() {

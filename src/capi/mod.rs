@@ -34,7 +34,7 @@ use crate::helpers::error::Result;
 use crate::raw::{CUDA_SUCCESS, CUresult};
 
 /// Runs the body of an export that can fail, and leaves its error for the thread to read.
-#[inline(always)]
+#[inline]
 fn export(body: impl FnOnce() -> Result<()>) -> CUresult {
     boundary::uncancellable(|| boundary::guard(body).map_or_else(last_error::set, |()| CUDA_SUCCESS))
 }

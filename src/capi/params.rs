@@ -52,7 +52,7 @@ pub unsafe extern "C" fn cudrv_params_bind(params: *mut cudrv_params, function: 
 
 /// # Safety
 /// `params` is NULL or a live list.
-#[inline(always)]
+#[inline]
 unsafe fn push<const SIZE: usize>(params: *mut cudrv_params, value: [u8; SIZE], kind: Kind) -> CUresult {
     // SAFETY: `params` is NULL or a live list.
     unsafe {

@@ -28,7 +28,7 @@ impl Slot {
     pub(crate) const EMPTY: Self = Self(AtomicPtr::new(ptr::null_mut()));
 
     /// The address, or the code for a missing driver or symbol. One load once it is known.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn address(&self, name: &'static str) -> Result<NonNull<c_void>, CUresult> {
         match self.cached() {
             Some(address) => Ok(address),
@@ -42,7 +42,7 @@ impl Slot {
         self.cached().or_else(|| self.resolve(name).ok())
     }
 
-    #[inline(always)]
+    #[inline]
     fn cached(&self) -> Option<NonNull<c_void>> {
         let address = self.0.load(Ordering::Acquire);
         if address.addr() > ABSENT.addr() { NonNull::new(address) } else { None }

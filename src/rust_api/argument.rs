@@ -33,7 +33,7 @@ pub unsafe trait Argument {
     const MAY_HOLD_ADDRESS: bool = matches!(Self::KIND, Kind::Unknown | Kind::Integer | Kind::Pointer);
 
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     fn borrowed(&self) -> Arg<'_> {
         const { assert!(!Self::HOLDS_REFERENCE, "a kernel cannot follow a reference inside an array or a struct") };
         Arg::of(self, align_of_val(self), Self::KIND)
@@ -152,7 +152,7 @@ unsafe impl<T: Argument, const N: usize> Argument for [T; N] {
 unsafe impl<T: Argument> Argument for &T {
     const HOLDS_REFERENCE: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn borrowed(&self) -> Arg<'_> {
         T::borrowed(self)
     }
@@ -169,13 +169,13 @@ pub struct Arg<'a> {
 
 impl<'a> Arg<'a> {
     /// Borrows a value.
-    #[inline(always)]
+    #[inline]
     pub fn new<T: Argument>(value: &'a T) -> Self {
         value.borrowed()
     }
 
     /// Borrows a value that is at hand only as bytes. It counts as aligned to its size, up to 8.
-    #[inline(always)]
+    #[inline]
     pub fn from_bytes(bytes: &'a [u8], kind: Kind) -> Self {
         Self::of(bytes, 1 << bytes.len().trailing_zeros().min(3), kind)
     }

@@ -24,7 +24,7 @@ pub(super) mod private {
 macro_rules! lists {
     ($([$($generics:tt)*] $type:ty;)*) => {$(
         impl<$($generics)*> private::Sealed for $type {
-            #[inline(always)]
+            #[inline]
             fn with_list<R>(&self, visit: impl FnOnce(&[Arg]) -> R) -> R {
                 visit(self)
             }
@@ -39,7 +39,7 @@ lists! {
 }
 
 impl<T: private::Sealed + ?Sized> private::Sealed for &T {
-    #[inline(always)]
+    #[inline]
     fn with_list<R>(&self, visit: impl FnOnce(&[Arg]) -> R) -> R {
         T::with_list(self, visit)
     }
@@ -48,7 +48,7 @@ impl<T: private::Sealed + ?Sized> private::Sealed for &T {
 macro_rules! tuples {
     ($($name:ident)*) => {
         impl<$($name: Argument),*> private::Sealed for ($($name,)*) {
-            #[inline(always)]
+            #[inline]
             #[allow(non_snake_case, reason = "each value is named after its type")]
             fn with_list<R>(&self, visit: impl FnOnce(&[Arg]) -> R) -> R {
                 let ($($name,)*) = self;
@@ -76,7 +76,7 @@ impl Prepared<'_> {
 }
 
 /// Builds the array of pointers, with its NULL. Only more than 511 arguments take the heap.
-#[inline(always)]
+#[inline]
 pub(super) fn prepare<R>(args: &[Arg], visit: impl FnOnce(&Prepared) -> R) -> R {
     const ON_STACK: usize = 512;
     let (mut on_stack, mut on_heap) = ([const { MaybeUninit::uninit() }; ON_STACK], Vec::new());

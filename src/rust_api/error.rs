@@ -24,7 +24,7 @@ struct Report {
 }
 
 /// Runs the body of the public function `call`, and lays its failure to that function's caller.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub(super) fn attempt<T>(call: &str, body: impl FnOnce() -> error::Result<T>) -> Result<T> {
     match body() {

@@ -68,7 +68,7 @@ pub struct Config<'a> {
 
 impl<'a> Config<'a> {
     /// A launch in the legacy default stream, with no dynamic shared memory.
-    #[inline(always)]
+    #[inline]
     pub fn new(grid: impl Into<Dim>, block: impl Into<Dim>) -> Self {
         Self { launch: launching::Config::new(grid.into().0, block.into().0, 0), attributes: &[] }
     }
@@ -126,7 +126,7 @@ impl std::fmt::Debug for Config<'_> {
 /// # Safety
 ///
 /// `function` and the stream are alive, and the kernel is sound for these arguments and this grid.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub unsafe fn launch(function: impl Function, config: &Config, args: impl Arguments) -> Result<()> {
     let (function, Config { launch, attributes }) = (function.handle(), config);
@@ -151,7 +151,7 @@ pub unsafe fn launch(function: impl Function, config: &Config, args: impl Argume
 /// # Safety
 ///
 /// `function` and `stream` are alive.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub unsafe fn with_arguments<R>(
     function: impl Function,
@@ -165,7 +165,7 @@ pub unsafe fn with_arguments<R>(
 
 /// # Safety
 /// `function` is null or alive, and `stream` is alive.
-#[inline(always)]
+#[inline]
 unsafe fn with_checked<R>(
     function: CUfunction,
     stream: CUstream,

@@ -54,7 +54,7 @@ impl Params {
     }
 
     /// Appends a number if there is a slot for it already, and says whether there was.
-    #[inline(always)]
+    #[inline]
     pub fn push_in_place<const SIZE: usize>(&mut self, value: [u8; SIZE], kind: Kind) -> bool {
         self.replace_next(Slot::new(&value, SIZE, SIZE, kind))
     }
@@ -86,7 +86,7 @@ impl Params {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn replace_next(&mut self, new: Slot) -> bool {
         let Some(slot) = self.slots.get_mut(self.count) else { return false };
         if slot.shape != new.shape {
@@ -208,7 +208,7 @@ impl Params {
 }
 
 impl Slot {
-    #[inline(always)]
+    #[inline]
     fn new(start_of_word: &[u8], size: usize, alignment: usize, kind: Kind) -> Self {
         let mut word = [0; WORD];
         word[..start_of_word.len()].copy_from_slice(start_of_word);

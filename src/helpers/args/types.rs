@@ -66,7 +66,7 @@ impl Fingerprint {
     pub const NO_CHECK: Self = Self(0).with(LARGEST_TOTAL + 3, ArgType { size: 0, kind: Kind::Unknown });
 
     /// Adds the argument at `index`. It is a sum, so that one argument need not wait for the last.
-    #[inline(always)]
+    #[inline]
     pub const fn with(self, index: usize, arg: ArgType) -> Self {
         let position = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let code = ((arg.size as u64) << 4 | arg.kind as u64) ^ 0xbf58_476d_1ce4_e5b9;
@@ -75,19 +75,19 @@ impl Fingerprint {
     }
 
     /// Adds an argument by its offset in a parameter buffer.
-    #[inline(always)]
+    #[inline]
     pub const fn with_packed(self, offset: usize, arg: ArgType) -> Self {
         self.with(2 * LARGEST_TOTAL + offset, arg)
     }
 
     /// Stands for a bare array of pointers with room for `entries`.
-    #[inline(always)]
+    #[inline]
     pub const fn of_array(entries: usize) -> Self {
         Self(0).with(LARGEST_TOTAL + 1, ArgType { size: entries, kind: Kind::Unknown })
     }
 
     /// Stands for a parameter buffer of `size` bytes.
-    #[inline(always)]
+    #[inline]
     pub const fn of_buffer(size: usize) -> Self {
         Self(0).with(LARGEST_TOTAL + 2, ArgType { size, kind: Kind::Unknown })
     }

@@ -17,7 +17,7 @@ pub fn check(code: CUresult, call: &str) -> Result<()> {
 }
 
 /// As [`check`], with a look into the call's arguments that runs only after a failure.
-#[inline(always)]
+#[inline]
 pub fn check_with(code: CUresult, call: &str, inspect: impl FnOnce() -> Option<Error>) -> Result<()> {
     if code == CUDA_SUCCESS {
         return Ok(());

@@ -58,7 +58,7 @@ fn last_in(context: usize) -> &'static Last {
 ///
 /// # Safety
 /// `stream` is alive.
-#[inline(always)]
+#[inline]
 pub unsafe fn note(function: CUfunction, stream: CUstream) {
     let pair = function.addr() ^ stream.addr().rotate_left(29);
     if REPEATED.load(Relaxed) != pair {

@@ -1,7 +1,4 @@
 //! Making a launch whose arguments have been checked.
-//!
-//! These are inlined whole: the driver's launch pushes our code and data out of the processor's
-//! first caches, so each line of either that we touch is felt.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -15,7 +12,7 @@ use crate::raw::*;
 ///
 /// # Safety
 /// As for that call.
-#[inline(always)]
+#[inline]
 pub unsafe fn plain(
     function: CUfunction,
     config: &Config,
@@ -30,7 +27,7 @@ pub unsafe fn plain(
 ///
 /// # Safety
 /// As for that call.
-#[inline(always)]
+#[inline]
 pub unsafe fn submit(
     function: CUfunction,
     config: &Config,
@@ -91,7 +88,7 @@ pub unsafe fn with_attributes(
 ///
 /// # Safety
 /// `function` and the stream are alive, and `array` is NULL or what the driver was given.
-#[inline(always)]
+#[inline]
 pub unsafe fn finish(
     code: CUresult,
     call: &str,

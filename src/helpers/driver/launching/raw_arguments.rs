@@ -15,7 +15,7 @@ use crate::raw::*;
 const UNKNOWN_LENGTH: usize = usize::MAX;
 
 /// Whether [`check_length`] would pass at once. It cannot fail, panic or be cancelled.
-#[inline(always)]
+#[inline]
 pub fn length_has_passed(function: CUfunction, entries: usize) -> bool {
     accepted::contains(function, Fingerprint::of_array(entries))
 }
@@ -24,7 +24,7 @@ pub fn length_has_passed(function: CUfunction, entries: usize) -> bool {
 ///
 /// # Safety
 /// As for [`buffer_in`].
-#[inline(always)]
+#[inline]
 pub unsafe fn has_passed(function: CUfunction, array: *mut *mut c_void, extra: *mut *mut c_void) -> bool {
     // SAFETY: `extra` is NULL, or pairs of key and value up to `CU_LAUNCH_PARAM_END`.
     let fingerprint = match array.is_null().then(|| unsafe { buffer_in(extra) }).flatten() {
@@ -38,7 +38,6 @@ pub unsafe fn has_passed(function: CUfunction, array: *mut *mut c_void, extra: *
 ///
 /// # Safety
 /// `function` is alive.
-#[inline]
 pub unsafe fn check_length(function: CUfunction, entries: usize) -> Result<()> {
     let fingerprint = Fingerprint::of_array(entries);
     if !accepted::contains(function, fingerprint) {
@@ -57,7 +56,6 @@ pub unsafe fn check_length(function: CUfunction, entries: usize) -> Result<()> {
 ///
 /// # Safety
 /// As for that call, except that `array` may be too short.
-#[inline(always)]
 pub unsafe fn check(
     function: CUfunction,
     stream: CUstream,
@@ -146,7 +144,6 @@ pub unsafe fn short_array(kernel: &KnownSignature, array: *mut *mut c_void) -> O
 
 /// # Safety
 /// `function` and `stream` are alive.
-#[inline]
 unsafe fn check_buffer(function: CUfunction, stream: CUstream, buffer: &[u8]) -> Result<()> {
     let fingerprint = Fingerprint::of_buffer(buffer.len());
     let is_known = accepted::contains(function, fingerprint);

@@ -136,7 +136,7 @@ pub unsafe fn identify(function: CUfunction) -> Result<(Identity, Queries)> {
 }
 
 /// Whether [`identify_once`] has nothing to do. It cannot fail, panic or be cancelled.
-#[inline(always)]
+#[inline]
 pub fn is_identified(function: CUfunction) -> bool {
     accepted::contains(function, Fingerprint::NO_CHECK)
 }

@@ -12,7 +12,7 @@ use crate::helpers::signature::Param;
 use crate::raw::*;
 
 /// Whether [`check`] would pass these types at once. It cannot fail, panic or be cancelled.
-#[inline(always)]
+#[inline]
 pub fn has_passed(function: CUfunction, fingerprint: Fingerprint) -> bool {
     accepted::contains(function, fingerprint) && pointers::are_known_off(false)
 }
@@ -24,7 +24,7 @@ pub fn has_passed(function: CUfunction, fingerprint: Fingerprint) -> bool {
 ///
 /// # Safety
 /// `function` and `stream` are alive. `array` points at a value of each of `types`, whose hash is `fingerprint`.
-#[inline(always)]
+#[inline]
 pub unsafe fn check(
     function: CUfunction,
     stream: CUstream,
@@ -79,7 +79,6 @@ unsafe fn check_in_full(
 ///
 /// # Safety
 /// `function` and `stream` are alive.
-#[inline(always)]
 pub unsafe fn array_of(
     params: &mut Params,
     function: CUfunction,

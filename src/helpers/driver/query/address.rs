@@ -148,7 +148,7 @@ pub fn verdict(address: CUdeviceptr) -> Verdict {
 /// The driver answers no query about the heap behind a kernel's `malloc`. But that heap has whole
 /// blocks to itself, in one run, so it is not among allocations that leave it no room.
 fn may_be_in_kernel_heap(address: CUdeviceptr) -> bool {
-    /// The search takes thousands of queries, so blocks that it left in doubt are not searched again.
+    /// The search takes over 4,000 queries, and each launch would repeat it. So it notes the blocks in doubt.
     static IN_DOUBT: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
     const MOST_STEPS: u64 = 1024;
     let block = address - address % BLOCK;

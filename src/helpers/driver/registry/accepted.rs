@@ -32,7 +32,7 @@ fn key(function: CUfunction, types: Fingerprint) -> u64 {
 }
 
 /// Whether arguments of these types have passed for this function.
-#[inline(always)]
+#[inline]
 pub fn contains(function: CUfunction, types: Fingerprint) -> bool {
     // A free place holds 0, which is also the key of NULL with no arguments.
     !function.is_null() && set_of(function.addr()).iter().any(|way| way.load(Relaxed) == key(function, types))
