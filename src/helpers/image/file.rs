@@ -124,12 +124,10 @@ pub(super) fn unreadable(path: &Path, why: &io::Error) -> Error {
             "build that file, or fix the link",
         ),
         (ErrorKind::NotFound, ..) if path.is_relative() => (
-            format!("no such file: {name} does not exist"),
+            format!("{name} does not exist"),
             "build it, or correct the path: a relative one starts at the working directory, not at the program",
         ),
-        (ErrorKind::NotFound, ..) => {
-            (format!("no such file: {name} does not exist"), "build it, or correct the path")
-        }
+        (ErrorKind::NotFound, ..) => (format!("{name} does not exist"), "build it, or correct the path"),
         (ErrorKind::PermissionDenied, ..) => (
             format!("permission to read {name} is denied"),
             "give this user read permission on the file (chmod +r), and search permission on the directories above it",
