@@ -26,6 +26,7 @@ is_fit_to_publish() {
     versions=$(find "$work/$1" -type f -exec readelf --version-info {} + 2>/dev/null | grep -o 'GLIBC_2[0-9.]*') || true
     expect_part "$versions" GLIBC_2.
     expect "$(sort -V <<<"$versions"$'\nGLIBC_2.28' | tail -1)" GLIBC_2.28
+    expect "$(readelf --syms --wide "$work/$1/archive/lib/libcudrv.so" | grep -c cudrv_sys3run || true)" 0
     # auditwheel has left it as it was linked.
     cmp "$work/$1"/{archive,wheel/cudrv}/lib/cudrv/run/"libcudrv-run.so.$version"
 }
