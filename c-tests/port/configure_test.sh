@@ -88,6 +88,7 @@ ask LOOSE 'g++ -c t.cpp 2>/dev/null'
 ask LOGGED 'g++ -c t.cpp 2>>log'
 ask SHOWN 'g++ -c t.cpp'
 ask PIPED 'g++ -x c++ -c - <t.cpp'
+ask KEPT_LOGGED 'g++ -c ../kept.cpp >log 2>&1'
 ask KEPT 'g++ -c ../kept.cpp -o /dev/null'
 echo '$forgetful' >t.cpp
 ask FORGETFUL 'g++ -c t.cpp'
@@ -97,6 +98,7 @@ echo '#include <cutil.h>' >t.c
 ask CUTIL 'gcc -c t.c 2>/dev/null'
 END
     compare_answers config.h sh ../configure
+    port -- sh -c 'make -f /dev/null kept.o >log 2>&1'
 }
 
 check "port: autoconf gets the same answers" by_autoconf

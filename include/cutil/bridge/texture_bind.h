@@ -67,7 +67,7 @@ static __inline cudaError_t cudrv_check_format(const char *name,
     if (cudrv_bits_of(texture_format) != cudrv_bits_of(memory))
         return cudrv_refuse(cudaErrorInvalidValue, name, why, fix);
     if (warned_of != name)
-        cudrv_explain_texture("warning: fetches will give wrong values", name, why, fix);
+        cudrv_explain_texture("warning: any fetch will give wrong values", name, why, fix);
     warned_of = name;
     return cudaSuccess;
 }

@@ -13,7 +13,7 @@ fn line(topic: Topic) -> Option<&'static str> {
         Topic::Removed => "obsolete options removed",
         Topic::Redirected => "hard-coded paths replaced",
         Topic::Supplied => "missing, so cudrv's were used",
-        Topic::OldBehaviour => "allowed, as old compilers did",
+        Topic::OldBehaviour => "flags added in case the code needs them, for",
         Topic::Retried => "built on a second try",
         Topic::Lockstep => "warps run in lock-step, as before Volta, in",
         Topic::NoLockstep => "warps could not be kept in lock-step in",

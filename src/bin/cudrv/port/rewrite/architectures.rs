@@ -12,6 +12,9 @@ pub const VOLTA: u32 = 70;
 /// but `dp4a`, which tools/lockstep.rs can keep.
 const LOCKSTEP_PTX: u32 = 75;
 
+/// What we tell CMake for a project that names none. With CUDA 12's default, such a project is still seen to be old.
+pub const CMAKES_DEFAULT: u32 = 52;
+
 /// The 90 of `90` or `90a`.
 pub fn number(name: &str) -> Option<u32> {
     name.strip_suffix(['a', 'f']).unwrap_or(name).parse().ok()
@@ -64,9 +67,13 @@ pub fn names_a_dead_one(line: &CommandLine, settings: &Settings) -> bool {
 pub fn rewrite(line: &mut CommandLine, settings: &Settings, changes: &mut Vec<Entry>) -> bool {
     let asked = asked_for(line);
     let (names_none, asked) = (asked.is_none(), asked.unwrap_or_default());
-    let is_old =
-        names_none && !line.asks_for_a_recent_standard() || asked.iter().any(|number| *number < VOLTA);
-    if !names_none && !is_old && !names_a_dead_one(line, settings) {
+    let is_default =
+        names_none || line.has("-gencode") && asked.iter().all(|number| *number == CMAKES_DEFAULT);
+    let is_old = match is_default {
+        true => !line.asks_for_a_recent_standard(),
+        false => asked.iter().any(|number| *number < VOLTA),
+    };
+    if !is_default && !is_old && !names_a_dead_one(line, settings) {
         return false;
     }
 

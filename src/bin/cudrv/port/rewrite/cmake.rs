@@ -14,9 +14,9 @@ pub fn adjust_probe_output(output: &str, line: &CommandLine, settings: &Settings
             Some(format!("{before}#$ TOP={}\n{}", settings.root.display(), after.split_once('\n')?.1))
         }
         // CMake expects to see the architectures that it asked for. If there are none, it names the default
-        // in every later command. With CUDA 12's default, such a project is still seen to be old.
+        // in every later command.
         "CMakeCUDACompilerId.cu" => {
-            let asked = architectures::asked_for(line).unwrap_or(vec![52]);
+            let asked = architectures::asked_for(line).unwrap_or(vec![architectures::CMAKES_DEFAULT]);
             let claimed: String = asked.iter().map(|number| format!("#$ -arch compute_{number}\n")).collect();
             let output = with_our_linker(output, settings);
             Some(if asked.is_empty() {

@@ -409,6 +409,8 @@ fn only_the_programs_of_a_shell_command_are_replaced() {
 fn a_recent_standard_is_not_old_unless_its_architecture_is() {
     let machine = Machine::new(&["90"]);
     assert_eq!(machine.rewritten("nvcc -std=c++17 a.cu").lockstep, Lockstep::IfNeeded);
+    let by_cmake = "nvcc -std=c++20 --generate-code=arch=compute_52,code=[compute_52,sm_52] a.cu";
+    assert_eq!(machine.rewritten(by_cmake).lockstep, Lockstep::IfNeeded);
     assert_eq!(architectures("-std=c++20", &["90"]), "-gencode=arch=compute_90,code=[sm_90,compute_90]");
     assert_eq!(machine.rewritten("nvcc -std=c++17 -arch=sm_60 a.cu").lockstep, Lockstep::Always);
 }

@@ -7,6 +7,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use super::question;
 use crate::port::child::exec;
 use crate::port::journal::{self, Topic};
 use crate::port::process::{joined, split_once, variable};
@@ -25,7 +26,7 @@ pub fn run(name: &str, real: &Path, arguments: &[OsString], settings: &Settings)
     let named = values(arguments, b'f', &["--file", "--makefile"]);
     let mut command = Command::new(real);
     // $(MAKE) is this name, so sub-makes come here too.
-    command.arg0(name);
+    command.arg0(name).env(question::MAKES_ERRORS, question::errors());
     // So does make itself, with our arguments, when it has remade a makefile.
     let before = settings.root.join("make/before.mk");
     if named.iter().any(|file| *file == before) {

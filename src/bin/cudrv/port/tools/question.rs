@@ -14,13 +14,21 @@ use crate::port::rewrite::command_line::CommandLine;
 /// The variable that holds `beginning()`.
 pub const BEGINNING: &str = "CUDRV_PORT_BEGINNING";
 
+/// The variable that holds `errors()` for the make that runs us.
+pub const MAKES_ERRORS: &str = "CUDRV_PORT_MAKES_ERRORS";
+
 /// What autoconf, CMake, Meson, SCons, waf and numpy call the files and directories of their tests.
 const MARKS: &str = "conftest CMakeTmp CMakeScratch CompilerId __cmake_determine meson-private .sconf_temp \
                      conf_check_ _configtest -DetectStdlib";
 
 /// The time, and where the errors go that the user sees.
 pub fn beginning() -> String {
-    format!("{} {}", nanoseconds(SystemTime::now()), identity("/proc/self/fd/2"))
+    format!("{} {}", nanoseconds(SystemTime::now()), errors())
+}
+
+/// Where this process's errors go.
+pub fn errors() -> String {
+    identity("/proc/self/fd/2")
 }
 
 fn nanoseconds(time: SystemTime) -> u128 {
@@ -56,10 +64,16 @@ fn looks_like_a_test(line: &CommandLine) -> bool {
     let beginning = variable(BEGINNING).unwrap_or_default();
     let beginning = beginning.to_string_lossy();
     let Some((start, users_errors)) = beginning.split_once(' ') else { return false };
-    let errors = identity("/proc/self/fd/2");
+    let errors = errors();
     let (is_diverted, is_dropped) = (errors != users_errors, errors == identity("/dev/null"));
     if is_diverted && is_dropped {
         return !is_libtools_second_compile(line);
+    }
+    // The files of `make --output-sync` have no name.
+    let is_a_log = fs::metadata("/proc/self/fd/2").is_ok_and(|it| it.is_file() && it.nlink() > 0);
+    let is_shared = !is_diverted || variable(MAKES_ERRORS).is_some_and(|makes| makes == *errors);
+    if is_a_log && !is_shared && errors == identity("/proc/self/fd/1") {
+        return true;
     }
     if !line.has_sources() {
         let tests = journal::entries();
