@@ -4,12 +4,14 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
+
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::process::print_error;
 
@@ -96,18 +98,13 @@ pub struct MemoryFile(pub File);
 
 impl MemoryFile {
     pub fn new() -> io::Result<Self> {
-        // SAFETY: the name is a C string, and nothing else owns a new descriptor.
-        unsafe {
-            match libc::memfd_create(c"cudrv-port".as_ptr(), libc::MFD_CLOEXEC) {
-                -1 => Err(io::Error::last_os_error()),
-                descriptor => Ok(Self(File::from_raw_fd(descriptor))),
-            }
-        }
+        Ok(Self(memfd_create(c"cudrv-port", MemfdFlags::CLOEXEC)?.into()))
     }
 
     /// By which other processes can open it, while this one lives.
     pub fn path(&self) -> PathBuf {
-        format!("/proc/{}/fd/{}", std::process::id(), self.0.as_raw_fd()).into()
+        // In a PID namespace, /proc may know this process by another number.
+        std::fs::canonicalize("/proc/self").unwrap_or_default().join(format!("fd/{}", self.0.as_raw_fd()))
     }
 
     pub fn content(&self) -> io::Result<Vec<u8>> {

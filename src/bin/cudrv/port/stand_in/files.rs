@@ -2,24 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{FlockOperation, flock};
+
 use crate::port::process::quoted;
 
-pub fn user() -> u32 {
-    fs::metadata("/proc/self").map_or(0, |process| process.uid())
-}
-
 /// Makes the directory, and keeps other processes from changing it until the result is dropped.
-#[allow(unsafe_code)]
 pub fn lock(root: &Path) -> io::Result<File> {
     directory(root)?;
     let lock = File::create(root.join("lock"))?;
     // Some network file systems have no locks. Each change below is atomic without one.
-    // SAFETY: flock touches no memory, and the descriptor is open.
-    unsafe { libc::flock(lock.as_raw_fd(), libc::LOCK_EX) };
+    let _ = flock(&lock, FlockOperation::LockExclusive);
     Ok(lock)
 }
 

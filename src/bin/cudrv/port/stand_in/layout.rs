@@ -21,6 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::files::{directory, is_a_program, link, mirror, replace_file, script_for};
+use super::marker::real_search_path;
 use crate::port::installation;
 use crate::port::process::{file_name, find_program, is_same_file, quoted};
 use crate::port::settings::{Lockstep, Settings};
@@ -120,7 +121,7 @@ fn add_other_programs(from: &Path, to: &Path) -> io::Result<()> {
     for name in fs::read_dir(from).into_iter().flatten().flatten().map(|entry| entry.file_name()) {
         let (real, ours) = (from.join(&name), to.join(&name));
         let is_hidden =
-            || find_program(&name, &super::real_search_path()).is_some_and(|it| !is_same_file(&it, &real));
+            || find_program(&name, &real_search_path()).is_some_and(|it| !is_same_file(&it, &real));
         if is_a_program(&real) && !ours.exists() && !is_hidden() {
             replace_file(&ours, &script_for(&real))?;
         }

@@ -4,9 +4,10 @@
 
 mod files;
 mod layout;
+mod marker;
 mod views;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,12 +15,13 @@ use std::{fs, io};
 
 pub use files::replace_file;
 pub use layout::SDK_PROJECT;
+use marker::SETTINGS;
+pub use marker::{is_a_stand_in, real_search_path};
 
 use super::journal::{self, Entry, Topic};
 use super::process::{file_name, plain_compiler, quoted, variable};
 use super::settings::{Abilities, Choices, Settings, is_before_gcc_6};
 
-const SETTINGS: &str = "cudrv-port.json";
 /// The version of the layout and the settings. docs/port.md describes each.
 const FORMAT: u32 = 2;
 
@@ -27,7 +29,7 @@ const FORMAT: u32 = 2;
 pub fn stores() -> impl Iterator<Item = PathBuf> {
     let home = variable("HOME").map(|home| Path::new(&home).join(".local/share"));
     let usual = variable("XDG_DATA_HOME").map(PathBuf::from).or(home).map(|data| data.join("cudrv/port"));
-    let user = files::user();
+    let user = rustix::process::geteuid().as_raw();
     let spares = [std::env::temp_dir(), "/tmp".into()].map(|place| place.join(format!("cudrv-port-{user}")));
     // Build files cannot take a toolkit's path with a space or the like in it.
     let is_plain = |store: &PathBuf| quoted([store.as_os_str()]) == store.as_os_str().as_encoded_bytes();
@@ -39,20 +41,9 @@ pub fn stores() -> impl Iterator<Item = PathBuf> {
     )
 }
 
-pub fn is_a_stand_in(root: &Path) -> bool {
-    root.join(SETTINGS).exists()
-}
-
 /// The settings as they are stored, in any version.
 pub fn read(root: &Path) -> Option<Settings> {
     serde_json::from_slice(&fs::read(root.join(SETTINGS)).ok()?).ok()
-}
-
-/// `PATH` without any stand-in, for the real programs. ccache, for one, would find us there again.
-pub fn real_search_path() -> OsString {
-    let all = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let is_real = |directory: &PathBuf| !directory.parent().is_some_and(is_a_stand_in);
-    std::env::join_paths(std::env::split_paths(&all).filter(is_real)).unwrap_or(all)
 }
 
 /// The stand-in for these choices, which is made on first use.

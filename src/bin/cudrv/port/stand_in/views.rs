@@ -9,7 +9,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use super::files::{directory, is_a_program, link, replace_file, script_for, user};
+use super::files::{directory, is_a_program, link, replace_file, script_for};
+use super::marker::SETTINGS;
 use crate::port::process::file_name;
 use crate::port::settings::Settings;
 
@@ -22,7 +23,7 @@ const DISPLACED: &str = "displaced";
 /// The loader tries these two below each directory of a run path, the first up to glibc 2.36. So it finds the large
 /// libraries, where no build would write them.
 const LINKS_TO_THE_ROOT: [(&str, &str); 3] =
-    [("lib64/tls", "lib64"), ("lib64/glibc-hwcaps/x86-64-v2", "lib64"), (super::SETTINGS, super::SETTINGS)];
+    [("lib64/tls", "lib64"), ("lib64/glibc-hwcaps/x86-64-v2", "lib64"), (SETTINGS, SETTINGS)];
 
 /// What a view has in place of a file.
 enum Content {
@@ -40,7 +41,6 @@ struct Views<'a> {
     settings: &'a Settings,
     /// Of the view that is being restored.
     top: PathBuf,
-    user: u32,
     /// When they were last restored. A file that has changed since then is the build's.
     restored: Option<(i64, i64)>,
     /// The files that were replaced in the root, which counts as a change to their twins in `detached`.
@@ -54,7 +54,6 @@ pub fn restore(settings: &Settings) -> io::Result<BTreeSet<PathBuf>> {
     let mut views = Views {
         settings,
         top: settings.root.to_path_buf(),
-        user: user(),
         restored: mark.metadata().ok().as_ref().map(change_time),
         replaced: BTreeSet::new(),
         displaced: BTreeSet::new(),
@@ -142,7 +141,9 @@ impl Views<'_> {
     fn content(&self, part: &Path, from: &Path, original: &Metadata) -> io::Result<Content> {
         let is_small =
             original.len() <= LARGEST_COPY || part.starts_with("include") || part.starts_with("sdk");
-        let is_out_of_reach = self.user != 0 && original.uid() != self.user && original.mode() & 0o022 == 0;
+        let user = rustix::process::geteuid();
+        let is_out_of_reach =
+            !user.is_root() && original.uid() != user.as_raw() && original.mode() & 0o022 == 0;
         let name = file_name(part);
         Ok(match from.read_link() {
             Ok(target) if target.is_relative() && is_small => Content::Link(target),
