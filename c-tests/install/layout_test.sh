@@ -60,6 +60,14 @@ stages_in_destdir() {
     expect_no_part "$(<"$stage$libdir/pkgconfig/cudrv.pc")" -rpath
 }
 
+# With --link-mode symlink, uv runs the command from a wheel that is only unpacked.
+finds_its_files_in_an_unpacked_wheel() {
+    mkdir -p "$work/wheel/cudrv.data/scripts"
+    cp "$prefix/bin/cudrv" "$work/wheel/cudrv.data/scripts"
+    ln -s "$prefix" "$work/wheel/cudrv"
+    expect "$("$work/wheel/cudrv.data/scripts/cudrv" prefix)" "$work/wheel/cudrv"
+}
+
 uninstalls_its_own_files_only() {
     touch "$prefix/include/cutil/mine.h"
     make_without_cargo uninstall PREFIX="$prefix"
@@ -73,6 +81,7 @@ check 'libcudrv needs only the C libraries' needs_only_the_c_libraries "$shared"
 check 'libcudrv-cutil needs only the C libraries' needs_only_the_c_libraries "$shared_cutil"
 check 'libcudrv.so is at most 1.5 MB stripped' is_small
 check 'the installed command runs' command_runs
+check 'the command finds its files in an unpacked wheel' finds_its_files_in_an_unpacked_wheel
 check 'the loader cannot find the libcuda stub' stub_is_for_linking_only
 check 'the libcuda stub has every function of cuda.h' stub_has_every_function
 check 'DESTDIR stages a system install' stages_in_destdir

@@ -12,7 +12,7 @@ c_shared() {
 
 c_static() {
     start_project --static cudrv
-    cc -std=c99 "${warnings[@]}" "$sources/core.c" -Wl,-Bstatic "${flags[@]}" -Wl,-Bdynamic
+    cc -std=c99 "${warnings[@]}" "$sources/core.c" -l:libcudrv.a -Wl,--as-needed "${flags[@]}"
     expect_no_part "$(dynamic NEEDED a.out)" libcudrv
     ./a.out
 }

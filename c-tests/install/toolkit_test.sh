@@ -4,7 +4,7 @@
 . c-tests/install/helpers.sh
 
 old=$(scripts/toolkit headers-11.8) other=$(scripts/toolkit headers-12.4) pinned=$(scripts/toolkit nvcc-13.0)
-unset CUDA_PATH CUDA_HOME CUDAToolkit_ROOT CONDA_PREFIX
+unset CUDA_PATH CUDA_HOME CUDAToolkit_ROOT CONDA_PREFIX VIRTUAL_ENV
 
 # install_with TOOLKIT PREFIX: as if make had chosen that toolkit.
 install_with() {
@@ -89,6 +89,9 @@ cmake_takes_the_newest_usual_toolkit() {
     ln -s "$old" "$toolkits/v9.2"
     ln -s "$other" "$toolkits/v12.4"
     expect "$(prefix=$work/installed ProgramFiles=$work/programs version_in_cmake)" 12040
+    mkdir -p "$work/venv/lib/python3.12/site-packages/nvidia"
+    ln -s "$old" "$work/venv/lib/python3.12/site-packages/nvidia/cuda_runtime"
+    expect "$(prefix=$work/installed VIRTUAL_ENV=$work/venv version_in_cmake)" 11080
 }
 
 check "CMake takes the user's toolkit" cmake_takes_the_users_toolkit
@@ -96,4 +99,4 @@ check "Meson's CMake method gets cuda.h" meson_gets_cuda_h
 check 'pkg-config takes another toolkit' pkg_config_takes_another_toolkit
 check 'the tree outlives a fetched toolkit' outlives_a_fetched_toolkit
 check 'the tree outlives an installed toolkit' outlives_an_installed_toolkit
-check 'CMake then takes the newest toolkit in the usual places' cmake_takes_the_newest_usual_toolkit
+check 'CMake then takes the newest toolkit in the usual places, or the one from pip' cmake_takes_the_newest_usual_toolkit

@@ -26,7 +26,11 @@ pub struct Installation {
 pub fn find() -> Result<Installation, String> {
     let command = env::current_exe().unwrap_or_default();
     let own = command.ancestors().nth(2).unwrap_or(Path::new("/usr/local"));
-    let wheels = crate::toolkit::package_dirs(own).into_iter().map(|packages| packages.join("cudrv"));
+    // uv may link to the command in a wheel that is only unpacked: NAME.data/scripts/cudrv.
+    let unpacked =
+        own.parent().filter(|_| own.extension().is_some_and(|it| it == "data")).map(Path::to_owned);
+    let wheels =
+        crate::toolkit::package_dirs(own).into_iter().chain(unpacked).map(|packages| packages.join("cudrv"));
     for prefix in [own.into()].into_iter().chain(wheels).chain(["/usr/local".into(), "/usr".into()]) {
         for directory in ["lib", "lib64", &format!("lib/{}-linux-gnu", env::consts::ARCH)] {
             let run_library = prefix.join(directory).join(RUN_LIBRARY);

@@ -56,7 +56,7 @@ pub fn toolkit(nvcc: Option<PathBuf>, lib: &Path, search_path: &OsStr) -> Result
         None => find(None)?.or_else(built_with),
         found => found,
     };
-    let toolkit = found.ok_or("cannot find nvcc. Set CUDA_PATH to a CUDA toolkit that has it.")?;
+    let toolkit = found.ok_or("cannot find nvcc. Set CUDA_PATH to a CUDA toolkit that has it, or run `pip install 'cuda-toolkit[nvcc,cccl]'`.")?;
     // An nvcc outside any toolkit is the user's own wrapper.
     Ok(Toolkit { nvcc: nvcc.map_or(toolkit.nvcc, Into::into), ..toolkit })
 }
