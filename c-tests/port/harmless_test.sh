@@ -155,7 +155,10 @@ a_builds_files_do_not_reach_the_next() {
     unset CUDA_HOME
     port --quiet -- sh -c 'echo mine >$CUDA_HOME/include/config.h'
     expect "$(<"$(grep -o '/.*/config.h' <<<"$output")")" mine
+    # Some packages give all their files one time.
+    touch -r "$toolkit/include/cuda.h" time
     echo '/* newer */' >>"$toolkit/include/cuda.h"
+    touch -r time "$toolkit/include/cuda.h"
     port --quiet -- sh -c 'test ! -e $CUDA_HOME/include/config.h && tail -n 1 $CUDA_HOME/include/cuda.h'
     expect "$output" '/* newer */'
 }
@@ -166,6 +169,8 @@ all_of_the_toolkit_is_there() {
     printf '#!/bin/sh\ncat "$(dirname "$0")/../answer"\n' >"$toolkit/bin/sanitizer"
     chmod +x "$toolkit/bin/sanitizer"
     echo 42 | tee "$toolkit"/{answer,lib/libadded.a}
+    # Not even root can read this.
+    ln -s /proc/self/mem "$toolkit/include/unreadable.h"
     unset CUDA_HOME
     same_with_port sh -c 'for root in $CUDA_PATH ${CUDA_HOME:-$CUDA_PATH}; do $root/bin/sanitizer; cat $root/lib/libadded.a; done'
 }

@@ -112,6 +112,7 @@ impl Views<'_> {
             let is_current = match &content {
                 Content::Link(target) => to.read_link().is_ok_and(|it| it == *target),
                 Content::Nothing => false,
+                Content::Copy if present.len() != original.len() => false,
                 _ => present.is_file() && present.modified()? == original.modified()?,
             };
             if is_current {
@@ -132,7 +133,8 @@ impl Views<'_> {
             {
                 Ok(())
             }
-            Content::Copy => write_like(&original, &to, &fs::read(from)?),
+            // A file that we cannot read is of no use to the build either.
+            Content::Copy => fs::read(from).map_or(Ok(()), |copy| write_like(&original, &to, &copy)),
             Content::Script(script) => write_like(&original, &to, &script),
             Content::Nothing => Ok(()),
         }
