@@ -28,11 +28,11 @@ ifdef CROSS
 c_checks := $(call instrumented,,bin/)
 endif
 # These install, or fetch toolkits, and so are slow.
-slow_scripts := $(filter-out %/layout_test.sh,$(filter c-tests/install/% %/find_toolkit_test.sh,$(TEST_SCRIPTS)))
+slow_scripts := $(filter-out %/layout_test.sh,$(filter c-tests/install/% %/find_toolkit_test.sh %/compiling_test.sh,$(TEST_SCRIPTS)))
 test_checks := $(call checks,script,,scripts/rust-tests $(filter-out $(if $(ONLY),,$(slow_scripts)),$(TEST_SCRIPTS))) $(c_checks)
 sanitizer_checks := $(call instrumented,,sanitized/)
 valgrind_checks := $(call instrumented,valgrind+,bin/)
-release_checks := $(call checks,script,,$(addprefix c-tests/release/,features.sh outside.sh) $(slow_scripts) scripts/abi.py) \
+release_checks := $(call checks,script,,$(addprefix c-tests/release/,bindings.sh features.sh outside.sh) $(slow_scripts) scripts/abi.py) \
     $(valgrind_checks) $(sanitizer_checks)
 gpu_benches := $(call checks,gpu,bin/,$(GPU_BENCHES))
 benches := $(call checks,script,,$(BENCH_SCRIPTS)) $(call checks,host,bin/,$(HOST_BENCHES)) $(gpu_benches)
