@@ -61,8 +61,10 @@ impl Makefiles {
         let Some(all) = self.assignments.get(name) else {
             return name == "NVCC" && !self.is_incomplete && !self.text.contains(name);
         };
+        if all.iter().all(|it| Path::new(&it.value).join("bin/nvcc").exists()) {
+            return true;
+        }
         match toolkit_paths::runs_nvcc_from(name, &self.text) {
-            _ if all.iter().all(|it| Path::new(&it.value).join("bin/nvcc").exists()) => true,
             // The build may put a toolkit of its own there.
             true => all.iter().any(|it| toolkit_paths::may_be_in_the_build(&it.value)),
             false => !all.iter().all(is_a_toolkit),

@@ -1,5 +1,6 @@
 //! Writes the stand-in's files, over whatever is there, and never through a link.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
@@ -33,9 +34,9 @@ pub fn is_a_program(file: &Path) -> bool {
     file.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o111 != 0)
 }
 
-/// A script that runs `program` by its own path.
-pub fn script_for(program: &Path) -> Vec<u8> {
-    [b"#!/bin/sh\nexec ", &quoted([program.as_os_str()])[..], b" \"$@\"\n"].concat()
+/// A script that runs `command`, with its own arguments at the end.
+pub fn script_for<'a>(command: impl IntoIterator<Item = &'a OsStr>) -> Vec<u8> {
+    [b"#!/bin/sh\nexec ", &quoted(command)[..], b" \"$@\"\n"].concat()
 }
 
 /// A real directory, in place of any link. Its parent must be one already.

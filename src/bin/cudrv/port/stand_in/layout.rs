@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use super::files::{directory, is_a_program, link, mirror, replace_file, script_for};
 use super::marker::real_search_path;
 use crate::port::installation;
-use crate::port::process::{file_name, find_program, is_same_file, quoted};
+use crate::port::process::{file_name, find_program, is_same_file};
 use crate::port::settings::{Lockstep, Settings};
 
 /// A directory from which a project's `../../common/common.mk`, at any usual depth, is ours.
@@ -123,7 +123,7 @@ fn add_other_programs(from: &Path, to: &Path) -> io::Result<()> {
         let is_hidden =
             || find_program(&name, &real_search_path()).is_some_and(|it| !is_same_file(&it, &real));
         if is_a_program(&real) && !ours.exists() && !is_hidden() {
-            replace_file(&ours, &script_for(&real))?;
+            replace_file(&ours, &script_for([real.as_os_str()]))?;
         }
     }
     Ok(())
@@ -132,16 +132,9 @@ fn add_other_programs(from: &Path, to: &Path) -> io::Result<()> {
 fn add_programs(settings: &Settings) -> io::Result<()> {
     let Settings { root, choices, abilities, .. } = settings;
     let script = |place: &Path, name: &str, options: &str| {
-        let start = quoted([choices.cudrv.as_ref(), "port".as_ref(), "--stand-in".as_ref(), root.as_ref()]);
-        let parts: [&[u8]; 6] = [
-            b"#!/bin/sh\nexec ",
-            &start,
-            options.as_bytes(),
-            b" -- ",
-            &quoted([OsStr::new(name)]),
-            b" \"$@\"\n",
-        ];
-        replace_file(&place.join(name), &parts.concat())
+        let start = [choices.cudrv.as_ref(), "port".as_ref(), "--stand-in".as_ref(), root.as_ref()];
+        let rest = options.split_whitespace().chain(["--", name]).map(OsStr::new);
+        replace_file(&place.join(name), &script_for(start.into_iter().chain(rest)))
     };
     let bin = settings.links().join("bin");
     script(&bin, "nvcc", "")?;
@@ -164,7 +157,7 @@ fn add_programs(settings: &Settings) -> io::Result<()> {
     // Ours joins the profile's own line for PATH, since sccache reads only the first that nvcc prints.
     let (paths, others): (Vec<_>, Vec<_>) = profile.lines().partition(|line| line.starts_with("PATH"));
     let paths: String = paths.iter().rev().filter_map(|line| Some(line.split_once('=')?.1.trim())).collect();
-    for (lockstep, options) in [(Lockstep::IfNeeded, ""), (Lockstep::Always, " --lockstep")] {
+    for (lockstep, options) in [(Lockstep::IfNeeded, ""), (Lockstep::Always, "--lockstep")] {
         let hooks = settings.hooks(lockstep);
         mirror(home, &hooks, &|name| ["nvcc", "crt", "__nvcc_device_query"].contains(&name))?;
         let profile = format!("{}\nPATH += {}:{paths}\n", others.join("\n"), hooks.display());

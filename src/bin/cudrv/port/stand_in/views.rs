@@ -152,7 +152,7 @@ impl Views<'_> {
             _ if is_small => Content::Copy,
             Ok(target) if is_out_of_reach => Content::Link(target),
             _ if is_a_program(from) && !name.contains(".so") => {
-                Content::Script(script_for(&from.canonicalize()?))
+                Content::Script(script_for([from.canonicalize()?.as_os_str()]))
             }
             _ if !self.is_detached() => {
                 let up = "../".repeat(part.components().count());
